@@ -1,0 +1,166 @@
+//! Finding the buses that belong to a display, from nothing but its name.
+
+use std::path::Path;
+
+use rustix::net::SocketAddrUnix;
+
+use crate::process::{self, Environ};
+use crate::runtime::Record;
+use crate::x11::connect_unix;
+use crate::{Display, DisplayName};
+
+/// What makes each toolkit expose its widgets, and keeps it on this display.
+const SWITCHES: [(&str, Option<&str>); 11] = [
+    ("ACCESSIBILITY_ENABLED", Some("1")),
+    ("GNOME_ACCESSIBILITY", Some("1")),
+    ("QT_ACCESSIBILITY", Some("1")),
+    ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", Some("1")),
+    ("SAL_USE_VCLPLUGIN", Some("gtk3")),
+    ("XDG_SESSION_TYPE", Some("x11")),
+    ("NO_AT_BRIDGE", None),
+    ("GTK_A11Y", None),
+    // Qt 6.4 never starts its bridge when this is set.
+    ("AT_SPI_BUS_ADDRESS", None),
+    ("WAYLAND_DISPLAY", None),
+    ("GDK_BACKEND", Some("x11")),
+];
+
+/// The desktop session on a display.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Session {
+    pub session_bus: Option<String>,
+    /// Candidate addresses, the most trusted first. Any of them may be stale.
+    pub accessibility_buses: Vec<String>,
+    display: DisplayName,
+    runtime_dir: Option<String>,
+}
+
+impl Session {
+    /// Reads our own record of the desktop, or else asks the display and the programs on it.
+    pub fn find(display: &Display) -> Self {
+        match Record::live(display.name()) {
+            Some(record) => Self {
+                accessibility_buses: record.accessibility_bus.into_iter().collect(),
+                ..Self::private(display.name(), &record.run_dir)
+            },
+            None => Self::foreign(display),
+        }
+    }
+
+    /// The session of a desktop that keeps its sockets in `run_dir`.
+    pub(crate) fn private(display: &DisplayName, run_dir: &Path) -> Self {
+        Self {
+            session_bus: Some(format!("unix:path={}/bus", run_dir.display())),
+            accessibility_buses: Vec::new(),
+            display: display.clone(),
+            runtime_dir: Some(run_dir.display().to_string()),
+        }
+    }
+
+    fn foreign(display: &Display) -> Self {
+        let (server, name) = (&display.server, display.name());
+        let mut session = Self {
+            session_bus: None,
+            accessibility_buses: published_bus(display).into_iter().collect(),
+            display: name.clone(),
+            runtime_dir: None,
+        };
+        let manager = server.window_manager_pid().ok().flatten();
+        let apps = display
+            .windows()
+            .unwrap_or_default()
+            .into_iter()
+            .filter_map(|window| window.pid);
+        for pid in manager.into_iter().chain(apps) {
+            // A program on this display vouches for a bus, unless the bus was started for another.
+            session.adopt(&Environ::of(pid), |owner| {
+                owner.is_none_or(|owner| owner == name)
+            });
+        }
+        // Our own environment proves nothing: DISPLAY is often the only variable that was changed.
+        session.adopt(&Environ::of(std::process::id()), |owner| {
+            owner == Some(name)
+        });
+        session
+    }
+
+    /// Takes the live buses named in `environ` whose own display satisfies `trusted`.
+    fn adopt(&mut self, environ: &Environ, trusted: impl Fn(Option<&DisplayName>) -> bool) {
+        let usable = |address: &String| {
+            bus_socket(address)
+                .and_then(|socket| connect_unix(&socket).ok())
+                .is_some_and(|socket| {
+                    let daemon = process::peer(&socket).map(Environ::of);
+                    trusted(
+                        daemon
+                            .and_then(|daemon| daemon.get("DISPLAY")?.parse().ok())
+                            .as_ref(),
+                    )
+                })
+        };
+        let variable = |name| environ.get(name).map(str::to_owned);
+        if self.session_bus.is_none() {
+            let runtime_dir = variable("XDG_RUNTIME_DIR");
+            let default = runtime_dir
+                .as_ref()
+                .map(|dir| format!("unix:path={dir}/bus"));
+            self.session_bus = variable("DBUS_SESSION_BUS_ADDRESS")
+                .or(default)
+                .filter(usable);
+            self.runtime_dir = runtime_dir.filter(|_| self.session_bus.is_some());
+        }
+        let new =
+            variable("AT_SPI_BUS_ADDRESS").filter(|bus| !self.accessibility_buses.contains(bus));
+        self.accessibility_buses.extend(new.filter(usable));
+    }
+
+    /// The variables to set for an app on this display; `None` means unset.
+    pub fn app_environment(&self) -> Vec<(String, Option<String>)> {
+        let display = self.display.to_string();
+        let own = [
+            ("DISPLAY", Some(display.as_str())),
+            ("DBUS_SESSION_BUS_ADDRESS", self.session_bus.as_deref()),
+            ("XDG_RUNTIME_DIR", self.runtime_dir.as_deref()),
+        ];
+        let all = own.into_iter().chain(SWITCHES);
+        all.map(|(name, value)| (name.to_owned(), value.map(str::to_owned)))
+            .collect()
+    }
+}
+
+/// The address that the accessibility bus launcher left on the root window.
+fn published_bus(display: &Display) -> Option<String> {
+    let server = &display.server;
+    let reply = server
+        .property(server.root, server.atoms.AT_SPI_BUS)
+        .ok()?
+        .reply()
+        .ok()?;
+    String::from_utf8(reply.value)
+        .ok()
+        .filter(|address| !address.is_empty())
+}
+
+fn bus_socket(address: &str) -> Option<SocketAddrUnix> {
+    let mut keys = address
+        .split(';')
+        .filter_map(|one| one.strip_prefix("unix:"))
+        .flat_map(|one| one.split(','));
+    keys.find_map(|key| match key.split_once('=')? {
+        ("path", path) => SocketAddrUnix::new(unescape(path)?).ok(),
+        ("abstract", name) => SocketAddrUnix::new_abstract_name(&unescape(name)?).ok(),
+        _ => None,
+    })
+}
+
+/// Undoes the percent escapes of a D-Bus address.
+fn unescape(value: &str) -> Option<Vec<u8>> {
+    let mut parts = value.split('%');
+    let mut bytes = parts.next()?.as_bytes().to_vec();
+    for part in parts {
+        let (code, rest) = part.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(code, 16).ok()?);
+        bytes.extend(rest.bytes());
+    }
+    Some(bytes)
+}

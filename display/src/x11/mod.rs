@@ -1,0 +1,12 @@
+//! The X11 connection, and windows seen through it.
+
+mod control;
+mod describe;
+mod events;
+mod server;
+mod socket;
+mod stack;
+
+pub use events::Events;
+pub use server::{Atoms, Server, latin1, optional, words};
+pub use socket::{Conn, Worker, connect, connect_unix, local_socket, next_event};

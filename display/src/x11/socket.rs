@@ -1,0 +1,206 @@
+//! Connections to the X server on which no wait is unbounded.
+
+use std::io::{self, IoSlice};
+use std::net::{TcpStream, ToSocketAddrs};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::net::{self, AddressFamily, Shutdown, SocketAddrUnix, SocketFlags, SocketType};
+use x11rb::connection::Connection;
+use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
+use x11rb::protocol::Event;
+use x11rb::reexports::x11rb_protocol::xauth::{Family, get_auth};
+use x11rb::rust_connection::{DefaultStream, PollMode, RustConnection, Stream};
+use x11rb::utils::RawFdContainer;
+
+use crate::{DisplayName, Error, Result, paths};
+
+pub type Conn = RustConnection<TimedStream>;
+
+/// x11rb's stream, except that waiting on it times out.
+pub struct TimedStream {
+    inner: DefaultStream,
+    timeout: Duration,
+}
+
+impl TimedStream {
+    fn ready(&self, flags: PollFlags, deadline: Option<Instant>) -> io::Result<bool> {
+        let ready = rustix::io::retry_on_intr(|| {
+            let left = deadline.map(|end| end.saturating_duration_since(Instant::now()));
+            let left = left.and_then(|left| Timespec::try_from(left).ok());
+            rustix::event::poll(&mut [PollFd::new(&self.inner, flags)], left.as_ref())
+        })?;
+        Ok(ready > 0)
+    }
+}
+
+impl Stream for TimedStream {
+    fn poll(&self, mode: PollMode) -> io::Result<()> {
+        let mut flags = PollFlags::empty();
+        flags.set(PollFlags::IN, mode.readable());
+        flags.set(PollFlags::OUT, mode.writable());
+        if self.ready(flags, Instant::now().checked_add(self.timeout))? {
+            return Ok(());
+        }
+        if mode.writable() {
+            // A late reply does no harm, but half a request would garble all that follow.
+            net::shutdown(&self.inner, Shutdown::Both)?;
+        }
+        Err(io::ErrorKind::TimedOut.into())
+    }
+
+    fn read(&self, buf: &mut [u8], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
+        self.inner.read(buf, fds)
+    }
+
+    fn write(&self, buf: &[u8], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
+        self.inner.write(buf, fds)
+    }
+
+    fn write_vectored(
+        &self,
+        bufs: &[IoSlice<'_>],
+        fds: &mut Vec<RawFdContainer>,
+    ) -> io::Result<usize> {
+        self.inner.write_vectored(bufs, fds)
+    }
+}
+
+/// Connects without blocking, which a stopped server with a full backlog would make us do.
+pub fn connect_unix(address: &SocketAddrUnix) -> io::Result<UnixStream> {
+    let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
+    let socket = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)?;
+    net::connect(&socket, address)?;
+    Ok(socket.into())
+}
+
+/// A socket to the local X server with this number, by its file or else its abstract name.
+pub fn local_socket(number: u16) -> io::Result<UnixStream> {
+    let path = paths::x_socket(number);
+    let hidden = SocketAddrUnix::new_abstract_name(path.as_os_str().as_bytes())?;
+    connect_unix(&SocketAddrUnix::new(&path)?).or_else(|error| connect_unix(&hidden).or(Err(error)))
+}
+
+fn open(name: &DisplayName, timeout: Duration) -> io::Result<(DefaultStream, (Family, Vec<u8>))> {
+    let Some(host) = &name.host else {
+        return DefaultStream::from_unix_stream(local_socket(name.number)?);
+    };
+    let port = name
+        .number
+        .checked_add(6000)
+        .ok_or(io::ErrorKind::InvalidInput)?;
+    let mut stream = Err(io::ErrorKind::NotFound.into());
+    for address in (host.as_str(), port).to_socket_addrs()? {
+        stream = stream.or_else(|_| TcpStream::connect_timeout(&address, timeout));
+    }
+    let stream = stream?;
+    stream.set_nodelay(true)?;
+    DefaultStream::from_tcp_stream(stream)
+}
+
+/// Opens a connection, authorised by `cookie` or else by the user's authority file.
+pub fn connect(name: &DisplayName, timeout: Duration, cookie: Option<&[u8]>) -> Result<Conn> {
+    let failed = |reason: String| Error::Connect {
+        display: name.clone(),
+        reason,
+    };
+    let (inner, (family, address)) = open(name, timeout).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused => {
+            failed("no X server is running there".into())
+        }
+        _ => failed(error.to_string()),
+    })?;
+    let (scheme, secret) = match cookie {
+        Some(cookie) => (b"MIT-MAGIC-COOKIE-1".to_vec(), cookie.to_vec()),
+        None => get_auth(family, &address, name.number)
+            .ok()
+            .flatten()
+            .unwrap_or_default(),
+    };
+    let stream = TimedStream { inner, timeout };
+    Conn::connect_to_stream_with_auth_info(stream, name.screen.into(), scheme, secret).map_err(
+        |error| match error {
+            x11rb::errors::ConnectError::IoError(error)
+                if error.kind() == io::ErrorKind::TimedOut =>
+            {
+                failed(Error::ServerSilent.to_string())
+            }
+            other => failed(other.to_string().trim().to_owned()),
+        },
+    )
+}
+
+/// The next event on a connection that no other thread reads, or `None` at the deadline.
+pub fn next_event(conn: &Conn, deadline: Option<Instant>) -> Result<Option<Event>> {
+    loop {
+        conn.flush()?;
+        if let Some(event) = conn.poll_for_event()? {
+            return Ok(Some(event));
+        }
+        let ready = conn.stream().ready(PollFlags::IN, deadline);
+        if !ready.map_err(ConnectionError::from)? {
+            return Ok(None);
+        }
+    }
+}
+
+/// A thread that serves a connection of its own. Dropping this hangs up, which ends the thread.
+pub struct Worker(OwnedFd);
+
+impl Worker {
+    pub fn spawn(
+        name: &str,
+        conn: Conn,
+        serve: impl FnOnce(&Conn) + Send + 'static,
+    ) -> Result<Self> {
+        let start = || {
+            let socket = conn.stream().inner.as_fd().try_clone_to_owned()?;
+            thread::Builder::new().name(name.into()).spawn(move || {
+                serve(&conn);
+                let _ = net::shutdown(&conn.stream().inner, Shutdown::Both);
+            })?;
+            Ok(Self(socket))
+        };
+        start().map_err(Error::io("start a thread"))
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = net::shutdown(&self.0, Shutdown::Both);
+    }
+}
+
+impl From<ConnectionError> for Error {
+    fn from(error: ConnectionError) -> Self {
+        match error {
+            ConnectionError::IoError(io) if io.kind() == io::ErrorKind::TimedOut => {
+                Self::ServerSilent
+            }
+            other => Self::Disconnected(other.to_string()),
+        }
+    }
+}
+
+impl From<ReplyError> for Error {
+    fn from(error: ReplyError) -> Self {
+        ReplyOrIdError::from(error).into()
+    }
+}
+
+impl From<ReplyOrIdError> for Error {
+    fn from(error: ReplyOrIdError) -> Self {
+        match error {
+            ReplyOrIdError::ConnectionError(error) => error.into(),
+            ReplyOrIdError::X11Error(error) => {
+                let request = error.request_name.unwrap_or("a request");
+                Self::Refused(format!("{:?} error in {request}", error.error_kind))
+            }
+            other => Self::Refused(other.to_string()),
+        }
+    }
+}
