@@ -1,6 +1,5 @@
 """Typing text in many scripts, against xdotool."""
 
-import difflib
 import itertools
 from collections.abc import Callable
 
@@ -31,8 +30,15 @@ def wait_until_intact(window: Window) -> None:
 
 
 def intact_characters(window: Window) -> int:
-    matcher = difflib.SequenceMatcher(None, TEXT, notes(window), autojunk=False)
-    return sum(block.size for block in matcher.get_matching_blocks())
+    """How many arrived unchanged and in order: the longest common subsequence."""
+    previous = [0] * (LENGTH + 1)
+    for arrived in notes(window):
+        current = [0]
+        for index, sent in enumerate(TEXT):
+            skipping = max(previous[index + 1], current[index])
+            current.append(previous[index] + 1 if sent == arrived else skipping)
+        previous = current
+    return previous[-1]
 
 
 def typing_row(run: Run, toolkit: str) -> list[Cell]:
