@@ -38,7 +38,8 @@ pub fn start_session_bus(launcher: &Launcher) -> Result<Option<Part>> {
 
 /// Brings up the accessibility bus and its registry, and returns the address.
 ///
-/// D-Bus activation finds both programs, whose paths differ between distributions.
+/// D-Bus activation finds both programs, whose paths differ between distributions. The X server
+/// must be up, so that the address lands on the root window: Qt 5 does not reliably join without it.
 pub fn start_accessibility(launcher: &Launcher, session_bus: Option<Part>) -> Result<String> {
     if let Some(mut daemon) = session_bus {
         daemon.await_ready(launcher.deadline, || Ok(listening(launcher)))?;

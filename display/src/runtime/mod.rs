@@ -13,7 +13,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::fs::{FlockOperation, flock};
-use x11rb::protocol::xproto::ConnectionExt;
 
 use self::launcher::Launcher;
 pub(crate) use self::record::Record;
@@ -152,11 +151,6 @@ fn start_missing(
     });
     record.accessibility_bus = Some(bus?);
     manager?;
-    // Qt 6.4 connects too early to start its bridge if it finds the address here. Every toolkit
-    // also asks the session bus.
-    server
-        .conn
-        .delete_property(server.root, server.atoms.AT_SPI_BUS)?;
     record.save()?;
     let screen = server.screen()?;
     Ok(Size::new(screen.width as u32, screen.height as u32))
