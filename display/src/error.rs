@@ -50,6 +50,11 @@ pub enum Error {
         display: DisplayName,
         reason: String,
     },
+    #[error("display {display} does not admit this user: {reason}")]
+    NotAdmitted {
+        display: DisplayName,
+        reason: String,
+    },
     #[error("the X server does not answer")]
     ServerSilent,
     #[error("the connection to the X server was lost: {0}")]
@@ -100,6 +105,7 @@ impl Error {
             | Self::SeveralDisplays(_)
             | Self::DisplayTaken(_) => ErrorKind::Invalid,
             Self::Connect { .. }
+            | Self::NotAdmitted { .. }
             | Self::ServerSilent
             | Self::Disconnected(_)
             | Self::NotInstalled { .. }

@@ -80,7 +80,7 @@ impl Rect {
     }
 
     pub fn is_empty(self) -> bool {
-        self.width <= 0 || self.height <= 0
+        self.right() <= self.x || self.bottom() <= self.y
     }
 
     pub fn center(self) -> Point {

@@ -10,7 +10,7 @@ use crate::x11::connect_unix;
 use crate::{Display, DisplayName};
 
 /// What makes each toolkit expose its widgets, and keeps it on this display.
-const SWITCHES: [(&str, Option<&str>); 11] = [
+const SWITCHES: [(&str, Option<&str>); 12] = [
     ("ACCESSIBILITY_ENABLED", Some("1")),
     ("GNOME_ACCESSIBILITY", Some("1")),
     ("QT_ACCESSIBILITY", Some("1")),
@@ -23,6 +23,7 @@ const SWITCHES: [(&str, Option<&str>); 11] = [
     ("AT_SPI_BUS_ADDRESS", None),
     ("WAYLAND_DISPLAY", None),
     ("GDK_BACKEND", Some("x11")),
+    ("QT_QPA_PLATFORM", Some("xcb")),
 ];
 
 /// The desktop session on a display.
@@ -33,6 +34,7 @@ pub struct Session {
     pub accessibility_buses: Vec<String>,
     display: DisplayName,
     runtime_dir: Option<String>,
+    authority: Option<String>,
 }
 
 impl Session {
@@ -54,6 +56,7 @@ impl Session {
             accessibility_buses: Vec::new(),
             display: display.clone(),
             runtime_dir: Some(run_dir.display().to_string()),
+            authority: None,
         }
     }
 
@@ -64,6 +67,10 @@ impl Session {
             accessibility_buses: published_bus(display).into_iter().collect(),
             display: name.clone(),
             runtime_dir: None,
+            authority: server
+                .authority
+                .as_ref()
+                .map(|found| found.path.display().to_string()),
         };
         let manager = server.window_manager_pid().ok().flatten();
         let apps = display
@@ -122,7 +129,11 @@ impl Session {
             ("DBUS_SESSION_BUS_ADDRESS", self.session_bus.as_deref()),
             ("XDG_RUNTIME_DIR", self.runtime_dir.as_deref()),
         ];
-        let all = own.into_iter().chain(SWITCHES);
+        let authority = self
+            .authority
+            .as_deref()
+            .map(|path| ("XAUTHORITY", Some(path)));
+        let all = own.into_iter().chain(authority).chain(SWITCHES);
         all.map(|(name, value)| (name.to_owned(), value.map(str::to_owned)))
             .collect()
     }

@@ -10,7 +10,18 @@ use crate::{Error, Result};
 
 const JPEG_QUALITY: f32 = 80.0;
 
+/// Once glibc has freed one block of several megabytes, it keeps later ones resident for good,
+/// unless its threshold for mapping them separately is fixed.
+fn release_large_blocks_when_freed() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: this takes no pointer, and only tunes the allocator under its own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
+}
+
 pub fn resize(canvas: &Canvas, width: u32, height: u32) -> Result<Vec<u8>> {
+    release_large_blocks_when_freed();
     let resize = || {
         let source = ImageRef::new(canvas.width, canvas.height, canvas.pixels, PixelType::U8x4);
         let mut target = Image::new(width, height, PixelType::U8x4);

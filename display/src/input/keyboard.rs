@@ -1,30 +1,14 @@
 //! Typing text and pressing chords.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use xkeysym::Keysym;
-
-use super::borrow::Spares;
-use super::layout::Layout;
-use super::strokes::Keyboard;
-use crate::{Chord, Display, Error, Key, Result, WindowId};
+use super::typist::Typist;
+use crate::{Chord, Display, Error, Key, Result};
 
 /// Strokes per write. With two modifiers each they still fit the connection's 16 KiB buffer, so no
 /// press leaves this process without its release.
 const BATCH: usize = 64;
-
-/// How long an app gets, past the deadline, to read its last keys before their keycodes go back.
-const RETURN_GRACE: Duration = Duration::from_millis(250);
-
-/// Keys whose purpose is to change the locks, which are otherwise put back.
-const LOCK_KEYS: [Keysym; 5] = [
-    Keysym::Caps_Lock,
-    Keysym::Num_Lock,
-    Keysym::Shift_Lock,
-    Keysym::ISO_Next_Group,
-    Keysym::ISO_Prev_Group,
-];
 
 impl Display {
     /// Types into whatever has the keyboard focus. Line ends press Return and tabs press Tab.
@@ -52,9 +36,8 @@ impl Display {
                     None
                 };
                 let keyboard = keyboard.ok_or(Error::TypingTimedOut { typed, total })?;
-                let strokes = rest
+                let strokes = next_batch(rest)
                     .iter()
-                    .take(BATCH)
                     .map_while(|key| keyboard.strokes.get(key).copied());
                 let strokes: Vec<_> = strokes.collect();
                 typist.sending(|| keyboard.tap_all(&strokes))?;
@@ -91,11 +74,7 @@ impl Display {
 
     /// Gives back keycodes that an interrupted call, or a killed process, left borrowed.
     pub(super) fn reclaim_keycodes(&self) -> Result<()> {
-        Typist {
-            display: self,
-            unread_by: None,
-        }
-        .return_keycodes(Instant::now())
+        Typist::new(self).return_keycodes(Instant::now())
     }
 
     fn with_typist(
@@ -103,10 +82,7 @@ impl Display {
         deadline: Instant,
         work: impl FnOnce(&mut Typist) -> Result<()>,
     ) -> Result<()> {
-        let mut typist = Typist {
-            display: self,
-            unread_by: None,
-        };
+        let mut typist = Typist::new(self);
         match work(&mut typist) {
             Err(error @ (Error::ServerSilent | Error::Disconnected(_))) => Err(error),
             Err(error) => typist.return_keycodes(Instant::now()).and(Err(error)),
@@ -115,114 +91,14 @@ impl Display {
     }
 }
 
-/// Keeps the keymap still while an app has keys to read.
-///
-/// An app looks a keycode up when it handles the event, in the keymap of that moment.
-struct Typist<'d> {
-    display: &'d Display,
-    /// The window that had the focus when keys were last sent, until it has read them.
-    unread_by: Option<WindowId>,
-}
-
-impl<'d> Typist<'d> {
-    fn sending(&mut self, send: impl FnOnce() -> Result<()>) -> Result<()> {
-        self.unread_by = self.display.focused_window()?;
-        send()
-    }
-
-    /// Waits until the keys sent so far have been read. False if the wait was cut short.
-    fn catch_up(&mut self, deadline: Instant, cancel: &AtomicBool) -> Result<bool> {
-        let Some(window) = self.unread_by else {
-            return Ok(true);
-        };
-        let read = self.display.await_receipt(window, deadline, cancel)?;
-        self.unread_by.take_if(|_| read);
-        Ok(read)
-    }
-
-    /// Waits until nobody can still need the current loans, which an earlier call may have made.
-    fn await_loans(&mut self, deadline: Instant) -> Result<bool> {
-        let never = AtomicBool::new(false);
-        let (earlier, focused) = (self.unread_by, self.display.focused_window()?);
-        if !self.catch_up(deadline, &never)? {
-            return Ok(false);
-        }
-        self.unread_by = focused.filter(|_| focused != earlier);
-        self.catch_up(deadline, &never)
-    }
-
-    /// A keyboard that has the first of `keys`, and as many of the others as fit.
-    /// `None` if the deadline passed first.
-    fn keyboard_with(&mut self, keys: &[Key], deadline: Instant) -> Result<Option<Keyboard<'d>>> {
-        let server = &self.display.server;
-        loop {
-            let keyboard = Keyboard::prepare(server)?;
-            let Some(first) = keys
-                .first()
-                .filter(|key| !keyboard.strokes.contains_key(key))
-            else {
-                return Ok(Some(keyboard));
-            };
-            let spares = Spares::find(server, &keyboard.layout)?;
-            if spares.capacity() == 0 {
-                return Err(Error::NoSpareKeycode(first.to_string()));
-            }
-            if Instant::now() >= deadline || (spares.any_lent() && !self.await_loans(deadline)?) {
-                return Ok(None);
-            }
-            let permanent = |key| {
-                keyboard
-                    .strokes
-                    .get(key)
-                    .is_some_and(|s| !spares.includes(s.keycode))
-            };
-            let mut missing = Vec::new();
-            for key in keys.iter().filter(|key| !permanent(key)) {
-                if missing.len() == spares.capacity() {
-                    break;
-                } else if !missing.contains(key) {
-                    missing.push(*key);
-                }
-            }
-            spares.lend(server, &keyboard.layout, &missing)?;
-        }
-    }
-
-    fn chord(
-        &mut self,
-        chord: &Chord,
-        deadline: Instant,
-        inside: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let keyboard = self.keyboard_with(chord.key().as_slice(), deadline)?;
-        let keyboard = keyboard.ok_or(Error::Timeout("the app to read earlier keys"))?;
-        let modifiers = chord.modifiers().keys().map(|(_, keysym)| {
-            let key = keyboard
-                .layout
-                .modifier_key(keysym)
-                .map(|(keycode, _)| keycode);
-            key.ok_or(Error::Unsupported(
-                "a modifier that the keyboard layout lacks",
-            ))
-        });
-        let modifiers = modifiers.collect::<Result<Vec<_>>>()?;
-        let stroke = chord.key().map(|key| keyboard.strokes[&key]);
-        self.sending(|| match chord.key() {
-            Some(key) if LOCK_KEYS.contains(&key.keysym()) => {
-                keyboard.toggle(&modifiers, stroke).and_then(|()| inside())
-            }
-            _ => keyboard.chord(&modifiers, stroke, inside),
-        })
-    }
-
-    /// Restores the keymap. If the app is too slow the loans stay, for the next call to return.
-    fn return_keycodes(&mut self, deadline: Instant) -> Result<()> {
-        let server = &self.display.server;
-        let lent = Spares::find(server, &Layout::read(server)?)?.any_lent();
-        if lent && self.await_loans(deadline.max(Instant::now() + RETURN_GRACE))? {
-            let layout = Keyboard::prepare(server)?.layout;
-            Spares::find(server, &layout)?.lend(server, &layout, &[])?;
-        }
-        Ok(())
-    }
+/// The leading keys that are safe to send without waiting for the app in between.
+fn next_batch(keys: &[Key]) -> &[Key] {
+    // LibreOffice inserts these at once, ahead of ordinary characters that it has buffered.
+    let astral = |key: &Key| matches!(key, Key::Char('\u{10000}'..));
+    // Return and Tab can move the focus, so what follows may be another window's to read.
+    let together = |a: &Key, b: &Key| matches!(a, Key::Char(_)) && (astral(a) || !astral(b));
+    keys[..keys.len().min(BATCH)]
+        .chunk_by(together)
+        .next()
+        .unwrap_or_default()
 }

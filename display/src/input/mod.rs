@@ -1,11 +1,13 @@
 //! Real input, through XTEST. docs/input.md explains the approach and its limits.
 
 mod borrow;
+mod drag;
 mod keyboard;
 mod layout;
 mod pointer;
 mod receipt;
 mod strokes;
+mod typist;
 
 use std::collections::HashSet;
 use std::sync::MutexGuard;
@@ -32,6 +34,8 @@ impl Display {
     }
 
     /// Releases held buttons and gives back borrowed keycodes, as far as the server still listens.
+    ///
+    /// Input in progress on another thread ends first, so cancel any typing before this.
     pub fn release_all(&self) {
         let Ok(mut held) = self.begin_input() else {
             return;

@@ -1,8 +1,6 @@
-//! Moving, clicking, scrolling and dragging.
+//! Moving, clicking and scrolling.
 
 use std::str::FromStr;
-use std::sync::atomic::AtomicBool;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -11,20 +9,13 @@ use x11rb::protocol::xproto::{
 };
 
 use crate::x11::Server;
-use crate::{Chord, Display, Error, Point, Result, WindowId};
+use crate::{Chord, Display, Error, Point, Result};
 
 /// How long a click waits for the window manager to pass it on.
 const MANAGER_PATIENCE: Duration = Duration::from_secs(1);
 
-/// How long each stage of a drag waits for an app that is busy.
-const APP_PATIENCE: Duration = Duration::from_secs(2);
-
-/// GTK 4 starts no drag-and-drop until the button has been down for 100 ms.
-const DRAG_HOLD: Duration = Duration::from_millis(120);
-
-/// Toolkits merge the motion within one frame, so each step of a drag gets a frame of its own.
-const DRAG_FRAME: Duration = Duration::from_millis(17);
-const DRAG_STEPS: i32 = 10;
+/// How long a click with a borrowed key held waits for the app.
+const HOLD_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -140,7 +131,7 @@ impl Display {
             (0..count).try_for_each(|_| self.await_delivery())
         };
         match hold {
-            Some(chord) => self.holding(chord, Instant::now() + APP_PATIENCE, clicks),
+            Some(chord) => self.holding(chord, Instant::now() + HOLD_PATIENCE, clicks),
             None => clicks(),
         }
     }
@@ -154,74 +145,16 @@ impl Display {
         self.await_delivery()
     }
 
-    /// Presses at `from`, moves to `to` in steps and releases. The button is up after an error too.
-    pub fn drag(&self, from: Point, to: Point, button: Button, deadline: Instant) -> Result<()> {
-        let mut held = self.begin_input()?;
-        self.check_on_screen(from)?;
-        self.check_on_screen(to)?;
-        held.buttons.remove(&button);
-        let (source, target) = (self.window_at(from)?, self.window_at(to)?);
-        self.server.fake_motion(from)?;
-        self.server.fake_button(button.code(), true)?;
-        let moved = self.drag_along(from, to, [source, target], deadline);
-        self.server.fake_button(button.code(), false)?;
-        self.server.sync().and(moved)
-    }
-
-    fn drag_along(
-        &self,
-        from: Point,
-        to: Point,
-        [source, target]: [Option<WindowId>; 2],
-        deadline: Instant,
-    ) -> Result<()> {
-        self.await_delivery()?;
-        self.await_apps(&[source], deadline)?;
-        thread::sleep(DRAG_HOLD);
-        let between = |a: i32, b: i32, step| a + (b - a) * step / DRAG_STEPS;
-        // The last point is visited again, for a target that only learnt of the drag on arrival.
-        for step in (1..=DRAG_STEPS).chain([DRAG_STEPS; 2]) {
-            self.server.fake_motion(Point::new(
-                between(from.x, to.x, step),
-                between(from.y, to.y, step),
-            ))?;
-            self.server.sync()?;
-            thread::sleep(DRAG_FRAME);
-            // The source tells the target where the pointer is, and drops only once that answered.
-            let apps = [source, target, source];
-            self.await_apps(&apps[..if step == DRAG_STEPS { 3 } else { 1 }], deadline)?;
-        }
-        Ok(())
-    }
-
-    /// Browsers decide about a drag in other processes, so a ping alone is not enough.
-    fn await_apps(&self, windows: &[Option<WindowId>], deadline: Instant) -> Result<()> {
-        let never = AtomicBool::new(false);
-        for &window in windows.iter().flatten() {
-            if self.await_receipt(window, deadline, &never)? {
-                self.await_rest(
-                    window,
-                    true,
-                    deadline.min(Instant::now() + APP_PATIENCE),
-                    &never,
-                )?;
-            }
-        }
-        (Instant::now() < deadline)
-            .then_some(())
-            .ok_or(Error::Timeout("the app to follow the drag"))
-    }
-
     /// A window manager holds each press back until it has moved the focus. Keys and pings sent
     /// meanwhile would overtake it.
-    fn await_delivery(&self) -> Result<()> {
+    pub(super) fn await_delivery(&self) -> Result<()> {
         match self.await_manager(Instant::now() + MANAGER_PATIENCE) {
             Ok(()) | Err(Error::Timeout(_)) => self.server.sync(),
             failed => failed,
         }
     }
 
-    fn check_on_screen(&self, point: Point) -> Result<()> {
+    pub(super) fn check_on_screen(&self, point: Point) -> Result<()> {
         let screen = self.screen()?;
         screen
             .contains(point)
@@ -231,7 +164,7 @@ impl Display {
 }
 
 impl Server {
-    fn fake_motion(&self, to: Point) -> Result<()> {
+    pub(super) fn fake_motion(&self, to: Point) -> Result<()> {
         self.fake(MOTION_NOTIFY_EVENT, 0, to.x as i16, to.y as i16)
     }
 

@@ -28,6 +28,9 @@ impl Display {
         let mut patience = CANCEL_CHECK;
         loop {
             match self.ping(window, deadline.min(Instant::now() + patience)) {
+                Ok(Pong::Answered) if self.defers_commands(window)? => {
+                    return self.await_rest(window, false, deadline, cancel);
+                }
                 Ok(Pong::Answered) | Err(Error::NoWindow(_)) => return Ok(true),
                 Ok(Pong::Unsupported) => return self.await_rest(window, false, deadline, cancel),
                 Ok(Pong::Silent)
@@ -40,6 +43,14 @@ impl Display {
                 Err(error) => return Err(error),
             }
         }
+    }
+
+    /// LibreOffice runs Return and every shortcut when it is next idle, after any keys that follow.
+    fn defers_commands(&self, window: WindowId) -> Result<bool> {
+        let pid = Server::pid(self.server.ask_pid(window.0)?)?;
+        Ok(pid
+            .and_then(process::Stat::of)
+            .is_some_and(|stat| stat.name == "soffice.bin"))
     }
 
     /// Waits until the window's process, and with `family` its descendants, have nothing to do.

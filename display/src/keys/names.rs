@@ -122,7 +122,15 @@ fn by_keysym_name(name: &str, folded: &str) -> Option<Keysym> {
         0x0100_0100..=0x0100_28ff,
         0x1008_fe00..=0x1008_ffff,
     ];
-    let all = ranges.into_iter().flatten().map(Keysym::new);
+    // The table has no index by name. Checking the last letter first spares nearly every allocation.
+    let last = folded.bytes().last();
+    let ends_alike =
+        |known: &str| known.bytes().last().map(|byte| byte.to_ascii_lowercase()) == last;
+    let all = ranges
+        .into_iter()
+        .flatten()
+        .map(Keysym::new)
+        .filter(|keysym| keysym.name().is_some_and(ends_alike));
     let named = all.filter_map(|keysym| Some((keysym, keysym_name(keysym)?)));
     let close: Vec<_> = named.filter(|(_, known)| fold(known) == folded).collect();
     let exact = close.iter().find(|(_, known)| known == name);

@@ -9,7 +9,7 @@ use x11rb::protocol::xproto::{ConnectionExt, Family, HostMode};
 use super::Record;
 use super::launcher::{Launcher, Part, Program};
 use crate::process::{self, Stat};
-use crate::x11::{connect, local_socket};
+use crate::x11::{authority, connect, local_socket};
 use crate::{DisplayName, Error, Result, Size, paths};
 
 const XVNC: Program = Program {
@@ -87,7 +87,7 @@ pub fn start(launcher: &Launcher, record: &mut Record, size: Size) -> Result<()>
 
 fn spawn(launcher: &Launcher, record: &Record, size: Size, cookie: &[u8]) -> Result<Part> {
     let authority = launcher.run_dir.join("Xauthority");
-    super::write(&authority, authority_entry(cookie))?;
+    super::write(&authority, authority::encode(cookie))?;
     let common = |command: &mut Command| {
         command
             .arg(launcher.display.to_string())
@@ -126,14 +126,4 @@ fn spawn(launcher: &Launcher, record: &Record, size: Size, cookie: &[u8]) -> Res
             error
         }
     })
-}
-
-/// An Xauthority entry that holds for any address and display number.
-fn authority_entry(cookie: &[u8]) -> Vec<u8> {
-    let mut entry = vec![0xff, 0xff];
-    for field in [b"".as_slice(), b"", b"MIT-MAGIC-COOKIE-1", cookie] {
-        entry.extend((field.len() as u16).to_be_bytes());
-        entry.extend(field);
-    }
-    entry
 }

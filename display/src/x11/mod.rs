@@ -1,8 +1,10 @@
 //! The X11 connection, and windows seen through it.
 
+pub mod authority;
 mod control;
 mod describe;
 mod events;
+mod messages;
 mod server;
 mod socket;
 mod stack;

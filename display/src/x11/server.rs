@@ -11,8 +11,9 @@ use x11rb::protocol::res::{
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, EventMask, GetPropertyReply};
 use x11rb::protocol::{shm, xkb, xtest};
 
+use super::authority::Authority;
 use super::{Conn, connect};
-use crate::{DisplayName, Rect, Result};
+use crate::{DisplayName, Error, Rect, Result};
 
 x11rb::atom_manager! {
     pub Atoms: AtomsCookie {
@@ -43,13 +44,15 @@ pub struct Server {
     pub atoms: Atoms,
     pub extensions: Extensions,
     pub timeout: Duration,
+    /// Set if the environment did not lead to a cookie that the server accepts.
+    pub authority: Option<Authority>,
 }
 
 pub type Property<'c> = Cookie<'c, Conn, GetPropertyReply>;
 
 impl Server {
     pub fn connect(name: &DisplayName, timeout: Duration) -> Result<Self> {
-        let conn = connect(name, timeout, None)?;
+        let (conn, authority) = admit(name, timeout)?;
         let wanted = [
             xtest::X11_EXTENSION_NAME,
             xkb::X11_EXTENSION_NAME,
@@ -79,12 +82,14 @@ impl Server {
             conn,
             atoms,
             timeout,
+            authority,
         })
     }
 
     /// A second connection, for work that reads events.
     pub fn another_connection(&self) -> Result<Conn> {
-        connect(&self.name, self.timeout, None)
+        let cookie = self.authority.as_ref().map(|found| found.cookie.as_slice());
+        connect(&self.name, self.timeout, cookie)
     }
 
     pub fn screen(&self) -> Result<Rect> {
@@ -148,6 +153,16 @@ impl Server {
             Some(&window) if self.has_window_manager()? => Self::pid(self.ask_pid(window)?),
             _ => Ok(None),
         }
+    }
+}
+
+fn admit(name: &DisplayName, timeout: Duration) -> Result<(Conn, Option<Authority>)> {
+    match connect(name, timeout, None) {
+        Err(refusal @ Error::NotAdmitted { .. }) => {
+            let found = Authority::of_server(name).ok_or(refusal)?;
+            Ok((connect(name, timeout, Some(&found.cookie))?, Some(found)))
+        }
+        outcome => Ok((outcome?, None)),
     }
 }
 

@@ -11,12 +11,13 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::net::{self, AddressFamily, Shutdown, SocketAddrUnix, SocketFlags, SocketType};
 use x11rb::connection::Connection;
-use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
+use x11rb::errors::{ConnectError, ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::Event;
 use x11rb::reexports::x11rb_protocol::xauth::{Family, get_auth};
 use x11rb::rust_connection::{DefaultStream, PollMode, RustConnection, Stream};
 use x11rb::utils::RawFdContainer;
 
+use super::authority;
 use crate::{DisplayName, Error, Result, paths};
 
 pub type Conn = RustConnection<TimedStream>;
@@ -115,7 +116,7 @@ pub fn connect(name: &DisplayName, timeout: Duration, cookie: Option<&[u8]>) -> 
         _ => failed(error.to_string()),
     })?;
     let (scheme, secret) = match cookie {
-        Some(cookie) => (b"MIT-MAGIC-COOKIE-1".to_vec(), cookie.to_vec()),
+        Some(cookie) => (authority::SCHEME.to_vec(), cookie.to_vec()),
         None => get_auth(family, &address, name.number)
             .ok()
             .flatten()
@@ -124,12 +125,14 @@ pub fn connect(name: &DisplayName, timeout: Duration, cookie: Option<&[u8]>) -> 
     let stream = TimedStream { inner, timeout };
     Conn::connect_to_stream_with_auth_info(stream, name.screen.into(), scheme, secret).map_err(
         |error| match error {
-            x11rb::errors::ConnectError::IoError(error)
-                if error.kind() == io::ErrorKind::TimedOut =>
-            {
+            ConnectError::IoError(error) if error.kind() == io::ErrorKind::TimedOut => {
                 failed(Error::ServerSilent.to_string())
             }
-            other => failed(other.to_string().trim().to_owned()),
+            ConnectError::SetupFailed(refusal) => Error::NotAdmitted {
+                display: name.clone(),
+                reason: String::from_utf8_lossy(&refusal.reason).trim().to_owned(),
+            },
+            other => failed(other.to_string()),
         },
     )
 }

@@ -1,0 +1,84 @@
+//! Dragging, at a pace that toolkits take for drag-and-drop.
+
+use std::sync::atomic::AtomicBool;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::{Button, Display, Error, Point, Result, WindowId};
+
+/// How long each stage of a drag waits for an app that is busy.
+const APP_PATIENCE: Duration = Duration::from_secs(2);
+
+/// GTK 4 starts no drag-and-drop until the button has been down for 100 ms.
+const DRAG_HOLD: Duration = Duration::from_millis(120);
+
+/// Toolkits merge the motion within one frame, so each step of a drag gets a frame of its own.
+const DRAG_FRAME: Duration = Duration::from_millis(17);
+const DRAG_STEPS: i32 = 10;
+
+impl Display {
+    /// Presses at `from`, moves to `to` in steps and releases. The button is up after an error too.
+    pub fn drag(&self, from: Point, to: Point, button: Button, deadline: Instant) -> Result<()> {
+        let mut held = self.begin_input()?;
+        self.check_on_screen(from)?;
+        self.check_on_screen(to)?;
+        held.buttons.remove(&button);
+        let (source, target) = (self.window_at(from)?, self.window_at(to)?);
+        self.server.fake_motion(from)?;
+        self.server.fake_button(button.code(), true)?;
+        let moved = self.drag_along(from, to, [source, target], deadline);
+        self.server.fake_button(button.code(), false)?;
+        self.server.sync().and(moved)
+    }
+
+    fn drag_along(
+        &self,
+        from: Point,
+        to: Point,
+        [source, target]: [Option<WindowId>; 2],
+        deadline: Instant,
+    ) -> Result<()> {
+        self.await_delivery()?;
+        self.await_apps(&[source], deadline)?;
+        thread::sleep(DRAG_HOLD);
+        let between = |a: i32, b: i32, step| a + (b - a) * step / DRAG_STEPS;
+        // The last point is visited again, for a target that only learnt of the drag on arrival.
+        for step in (1..=DRAG_STEPS).chain([DRAG_STEPS; 2]) {
+            self.server.fake_motion(Point::new(
+                between(from.x, to.x, step),
+                between(from.y, to.y, step),
+            ))?;
+            self.server.sync()?;
+            thread::sleep(DRAG_FRAME);
+            match step {
+                // The source notices the drag and starts it.
+                1 | 2 => self.await_apps(&[source], deadline)?,
+                // It tells the target where the pointer is, and drops only once that has answered.
+                DRAG_STEPS if source != target => {
+                    self.await_apps(&[source, target, source], deadline)?
+                }
+                DRAG_STEPS => self.await_apps(&[source], deadline)?,
+                _ => self.await_apps(&[], deadline)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Browsers decide about a drag in other processes, so a ping alone is not enough.
+    fn await_apps(&self, windows: &[Option<WindowId>], deadline: Instant) -> Result<()> {
+        let never = AtomicBool::new(false);
+        for &window in windows.iter().flatten() {
+            if self.await_receipt(window, deadline, &never)? {
+                self.await_rest(
+                    window,
+                    true,
+                    deadline.min(Instant::now() + APP_PATIENCE),
+                    &never,
+                )?;
+            }
+        }
+        (Instant::now() < deadline)
+            .then_some(())
+            .ok_or(Error::Timeout("the app to follow the drag"))
+    }
+}
