@@ -42,12 +42,20 @@ impl Display {
         self.await_apps(&[source], deadline)?;
         thread::sleep(DRAG_HOLD);
         let between = |a: i32, b: i32, step| a + (b - a) * step / DRAG_STEPS;
-        // The last point is visited again, for a target that only learnt of the drag on arrival.
-        for step in (1..=DRAG_STEPS).chain([DRAG_STEPS; 2]) {
-            self.server.fake_motion(Point::new(
-                between(from.x, to.x, step),
-                between(from.y, to.y, step),
-            ))?;
+        let path = (1..=DRAG_STEPS).map(|step| {
+            (
+                step,
+                Point::new(between(from.x, to.x, step), between(from.y, to.y, step)),
+            )
+        });
+        // A source ignores motion while it awaits the target's answer, so the end is visited again. Qt
+        // also ignores motion that goes nowhere, hence the step back.
+        let back = Point::new(
+            to.x + (from.x - to.x).signum(),
+            to.y + (from.y - to.y).signum(),
+        );
+        for (step, point) in path.chain([(DRAG_STEPS, back), (DRAG_STEPS, to)]) {
+            self.server.fake_motion(point)?;
             self.server.sync()?;
             thread::sleep(DRAG_FRAME);
             match step {
