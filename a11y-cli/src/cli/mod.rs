@@ -1,0 +1,101 @@
+//! The command line: parse, hand over, print.
+
+mod probe;
+mod runtime;
+
+use std::io::{Read, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use a11y_display::DisplayName;
+use clap::{Parser, Subcommand};
+
+use crate::command::{Caller, Command, Rendered, Reply, RuntimeCommand};
+use crate::daemon::{self, Request};
+use crate::deadline::Deadline;
+use crate::error::{Code, Result};
+
+/// Of text on standard input.
+const LONGEST_INPUT: u64 = 8 << 20;
+
+/// Use a Linux desktop from a program: read it as text, act by ref, take screenshots.
+#[derive(Debug, Parser)]
+#[command(name = "a11y-cli", version, max_term_width = 120)]
+struct Cli {
+    #[command(subcommand)]
+    command: Invocation,
+    /// Answer with one JSON object, failures too [env: A11Y_CLI_JSON=1]
+    #[arg(long, global = true)]
+    json: bool,
+    /// End by then [default: 10000, more for launch]
+    #[arg(long, global = true, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=86_400_000))]
+    timeout: Option<u64>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Invocation {
+    #[command(flatten)]
+    Served(Command),
+    #[command(flatten)]
+    Runtime(RuntimeCommand),
+    #[command(hide = true)]
+    Daemon { display: DisplayName },
+}
+
+pub fn main() -> ExitCode {
+    let caller = Caller::this_process();
+    let json_by_default = caller.variable("A11Y_CLI_JSON").is_some_and(|value| !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str()));
+    let rendered = match Cli::try_parse() {
+        Ok(cli) => {
+            let json = cli.json || json_by_default || matches!(cli.command, Invocation::Runtime(RuntimeCommand::Probe));
+            run(cli, caller, json).unwrap_or_else(|error| Reply::Failure(error.into()).render(json))
+        }
+        Err(usage) if usage.use_stderr() && (json_by_default || std::env::args_os().any(|word| word == "--json")) => {
+            let message = usage.to_string();
+            let sentence = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            Reply::Failure(Code::Invalid.because(sentence.split_whitespace().collect::<Vec<_>>().join(" ")).into()).render(true)
+        }
+        Err(usage) => usage.exit(),
+    };
+    // A reader that has closed its pipe has had all that it wants.
+    print(&rendered.stdout, std::io::stdout().lock());
+    print(&rendered.stderr, std::io::stderr().lock());
+    ExitCode::from(rendered.exit_status)
+}
+
+fn print(text: &str, mut to: impl Write) {
+    if !text.is_empty() {
+        let _ = to.write_all(format!("{text}\n").as_bytes());
+    }
+}
+
+fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {
+    let timeout = cli.timeout.map(Duration::from_millis);
+    match cli.command {
+        Invocation::Served(mut command) => {
+            if let Some(input) = command.text_input().filter(|input| input.stdin) {
+                input.text = Some(read_stdin()?);
+            }
+            command.check()?;
+            let deadline = Deadline::after(timeout.unwrap_or(command.default_timeout()));
+            let display = runtime::display_for(command.starts_display(), deadline)?;
+            daemon::send(&display, &Request { command, caller, timeout: timeout.map_or(deadline.remaining(), |given| given.min(deadline.remaining() + Duration::from_millis(1))), json })
+        }
+        Invocation::Runtime(RuntimeCommand::Probe) => Ok(Reply::Probe(probe::probe(&caller, timeout)).render(json)),
+        Invocation::Runtime(RuntimeCommand::Display(command)) => Ok(runtime::run(&command, timeout)?.render(json)),
+        Invocation::Daemon { display } => {
+            tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
+            // The client that started it reads a failure from standard output.
+            Ok(daemon::serve(&display).err().map(|error| Rendered { stdout: error.message, exit_status: error.code.exit_status(), ..Rendered::default() }).unwrap_or_default())
+        }
+    }
+}
+
+fn read_stdin() -> Result<String> {
+    let mut text = String::new();
+    let read = std::io::stdin().take(LONGEST_INPUT + 1).read_to_string(&mut text);
+    if read.map_err(|error| Code::Invalid.because(format!("standard input could not be read as UTF-8 text: {error}")))? as u64 > LONGEST_INPUT {
+        return Err(Code::Limit.because(format!("the text is over {} MB", LONGEST_INPUT >> 20)));
+    }
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}

@@ -1,0 +1,102 @@
+//! Every request and reply, defined once. The command line and the daemon's wire both derive from these.
+
+mod act;
+mod desktop;
+mod observe;
+mod reply;
+mod runtime;
+mod target;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Subcommand;
+use serde::{Deserialize, Serialize};
+
+pub use act::{ActCommand, Action, Route, Verb};
+pub use desktop::{ClipboardCommand, DesktopCommand, Launch, WindowCommand};
+pub use observe::{Find, ObserveCommand, Screenshot, Snapshot, Wait};
+pub use reply::{Acted, Failure, Image, Inspection, Probe, Rendered, Reply};
+pub use runtime::{DisplayCommand, RuntimeCommand};
+pub use target::{Handle, Target, TextInput};
+
+use crate::error::Result;
+
+const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
+pub const STARTUP_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// What the daemon serves.
+#[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
+pub enum Command {
+    #[command(flatten)]
+    Observe(ObserveCommand),
+    #[command(flatten)]
+    Act(ActCommand),
+    #[command(flatten)]
+    Desktop(DesktopCommand),
+}
+
+impl Command {
+    pub fn default_timeout(&self) -> Duration {
+        match self {
+            Self::Desktop(DesktopCommand::Launch(_)) => STARTUP_TIMEOUT,
+            Self::Observe(ObserveCommand::Wait(wait)) => USUAL_TIMEOUT + wait.pause(),
+            _ => USUAL_TIMEOUT,
+        }
+    }
+
+    /// Whether it starts a desktop when there is none.
+    pub fn starts_display(&self) -> bool {
+        matches!(self, Self::Desktop(DesktopCommand::Launch(_)))
+    }
+
+    pub fn text_input(&mut self) -> Option<&mut TextInput> {
+        match self {
+            Self::Act(command) => command.text_input(),
+            Self::Desktop(DesktopCommand::Clipboard(ClipboardCommand::Set { input, .. })) => Some(input),
+            _ => None,
+        }
+    }
+
+    /// Finds wrong usage before a display or a daemon is needed.
+    pub fn check(&self) -> Result<()> {
+        match self {
+            Self::Act(command) => command.action().map(drop),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Who is asking, and from where. The daemon's own directory and environment never count.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Caller {
+    pub client: String,
+    pub directory: PathBuf,
+    pub environment: BTreeMap<String, String>,
+}
+
+impl Caller {
+    pub fn this_process() -> Self {
+        let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| Some((name.into_string().ok()?, value.into_string().ok()?));
+        let environment: BTreeMap<_, _> = std::env::vars_os().filter_map(as_text).collect();
+        Self {
+            client: environment.get("A11Y_CLI_CLIENT").map(|name| name.trim().to_owned()).unwrap_or_default(),
+            directory: std::env::current_dir().ok().filter(|path| path.to_str().is_some()).unwrap_or_else(|| "/".into()),
+            environment,
+        }
+    }
+
+    /// A variable's value, unless it is unset or empty.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.environment.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.variable("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_else(|| "/".into())
+    }
+
+    pub fn data_home(&self) -> PathBuf {
+        self.variable("XDG_DATA_HOME").map_or_else(|| self.home().join(".local/share"), PathBuf::from)
+    }
+}

@@ -1,0 +1,177 @@
+//! What commands answer, and its text and JSON forms.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use a11y_display::{Point, Size};
+use serde::{Deserialize, Serialize};
+
+use super::Route;
+use crate::error::{Code, Error};
+use crate::tree::{Item, Page, quote};
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Reply {
+    Page(Page),
+    Acted(Acted),
+    Text { text: String },
+    Inspection(Inspection),
+    Image(Image),
+    Done { action: String },
+    DisplayUp { display: String, size: Size, already_running: bool },
+    Environment { environment: BTreeMap<String, Option<String>> },
+    Probe(Probe),
+    Failure(Failure),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Acted {
+    pub action: String,
+    /// The element acted on, or the one that received the keys.
+    #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<Route>,
+    /// Anything that happened otherwise than asked, such as the fallback point being used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    pub changes: String,
+    /// The first line of the text form, between `ok` and the note.
+    #[serde(skip)]
+    pub summary: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Inspection {
+    #[serde(skip)]
+    pub line: String,
+    #[serde(flatten)]
+    pub item: Item,
+    pub actions: Vec<String>,
+    #[serde(flatten)]
+    pub details: BTreeMap<&'static str, String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Image {
+    pub path: PathBuf,
+    pub width: u32,
+    pub height: u32,
+    /// Image pixels per screen pixel.
+    pub scale: f64,
+    /// The screen point at the image's top left corner.
+    pub origin: Point,
+    /// Whether part of what was asked for lies off screen.
+    pub clipped: bool,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Probe {
+    pub a11y_available: bool,
+    pub display_available: bool,
+    pub desktop_available: bool,
+    pub vnc_available: bool,
+    pub browser_available: bool,
+    pub screenshot_available: bool,
+    pub input_available: bool,
+    pub apps: usize,
+    pub display: Option<String>,
+    pub problems: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Failure {
+    pub error: String,
+    pub code: Code,
+    pub hint: String,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { hint: error.hint().to_owned(), code: error.code, error: error.message }
+    }
+}
+
+/// A reply as the caller's process prints it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Rendered {
+    pub stdout: String,
+    pub stderr: String,
+    pub exit_status: u8,
+}
+
+impl Reply {
+    fn exit_status(&self) -> u8 {
+        match self {
+            Self::Failure(failure) => failure.code.exit_status(),
+            Self::Probe(probe) if !probe.a11y_available => Code::Unavailable.exit_status(),
+            _ => 0,
+        }
+    }
+
+    pub fn render(&self, json: bool) -> Rendered {
+        let rendered = Rendered { exit_status: self.exit_status(), ..Rendered::default() };
+        match self {
+            _ if json => Rendered { stdout: self.to_json(), ..rendered },
+            Self::Failure(_) => Rendered { stderr: self.to_string(), ..rendered },
+            Self::Image(image) => Rendered { stdout: self.to_string(), stderr: image.mapping(), ..rendered },
+            _ => Rendered { stdout: self.to_string(), ..rendered },
+        }
+    }
+
+    fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct WithOk<'a> {
+            ok: bool,
+            #[serde(flatten)]
+            reply: &'a Reply,
+        }
+        serde_json::to_string(&WithOk { ok: self.exit_status() == 0, reply: self }).expect("replies hold only text and numbers")
+    }
+}
+
+impl Image {
+    /// How to get from the picture to the screen, when they differ. Standard output is the path alone.
+    fn mapping(&self) -> String {
+        if self.scale == 1.0 && self.origin == Point::default() && !self.clipped {
+            return String::new();
+        }
+        let clipped = if self.clipped { ", clipped to the screen" } else { "" };
+        format!("{}x{}{clipped}; screen point = {} + image point / {:.4}", self.width, self.height, self.origin, self.scale)
+    }
+}
+
+impl fmt::Display for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Page(page) => f.write_str(&page.lines),
+            Self::Acted(acted) => {
+                write!(f, "ok {}", acted.summary)?;
+                acted.note.iter().try_for_each(|note| write!(f, " ({note})"))?;
+                if acted.changes.is_empty() { Ok(()) } else { write!(f, "\n{}", acted.changes) }
+            }
+            Self::Text { text } => f.write_str(text),
+            Self::Inspection(inspection) => {
+                let actions: Vec<String> = inspection.actions.iter().map(|action| quote(action)).collect();
+                write!(f, "{}\nbounds: {}\ncenter: {}\nactions: {}", inspection.line, inspection.item.bounds, inspection.item.center, actions.join(" "))?;
+                inspection.details.iter().try_for_each(|(key, value)| write!(f, "\n{key}: {}", quote(value)))
+            }
+            Self::Image(image) => write!(f, "{}", image.path.display()),
+            Self::Done { action } => write!(f, "ok {action}"),
+            Self::DisplayUp { display, size, already_running } => {
+                write!(f, "ok display {display} {size}{}", if *already_running { " (already running)" } else { "" })
+            }
+            Self::Environment { environment } => {
+                let line = |(name, value): (&String, &Option<String>)| match value.as_deref().and_then(|value| shlex::try_quote(value).ok()) {
+                    Some(value) => format!("export {name}={value}"),
+                    None => format!("unset {name}"),
+                };
+                f.write_str(&environment.iter().map(line).collect::<Vec<_>>().join("\n"))
+            }
+            Self::Probe(_) => f.write_str(&self.to_json()),
+            Self::Failure(failure) => write!(f, "error {}: {}\nhint: {}", failure.code, failure.error, failure.hint),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The daemon's life: taking the socket, serving each connection, and leaving.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::rc::Rc;
+use std::time::Duration;
+
+use a11y_display::{Display, DisplayName};
+use serde::de::IgnoredAny;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::Notify;
+use tokio::task::{JoinSet, LocalSet};
+
+use super::dispatch::Dispatcher;
+use super::wire::{Build, Envelope, Files, LONGEST_REQUEST, Request, Response};
+use crate::client::Refs;
+use crate::command::Reply;
+use crate::deadline::Deadline;
+use crate::desktop::Desktop;
+use crate::error::{Code, Error, Result};
+
+/// For a client to send its request, or to take its reply.
+const PATIENCE_FOR_CLIENT: Duration = Duration::from_secs(30);
+/// For the daemon before this one to finish what it was doing.
+const PATIENCE_FOR_PREDECESSOR: Duration = Duration::from_secs(8);
+
+struct Daemon {
+    dispatcher: Dispatcher,
+    files: Files,
+    build: Build,
+    outdated: Notify,
+}
+
+fn cannot_start(error: io::Error) -> Error {
+    Code::Unavailable.because(format!("the daemon could not start: {error}"))
+}
+
+pub fn serve(display: &DisplayName) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)?;
+    let served = LocalSet::new().block_on(&runtime, run(display));
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    served
+}
+
+async fn run(display: &DisplayName) -> Result<()> {
+    let files = Files::of(display)?;
+    let connection = Display::connect(display)?;
+    let _only_one = claim(&files).await.map_err(cannot_start)?;
+    let refs = Rc::new(Refs::open(&files.refs()).map_err(cannot_start)?);
+    let _ = std::fs::remove_file(files.socket());
+    let listener = UnixListener::bind(files.socket()).map_err(cannot_start)?;
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate()).map_err(cannot_start)?, signal(SignalKind::interrupt()).map_err(cannot_start)?);
+    let dispatcher = Dispatcher::new(Desktop::new(connection, refs.clone()), refs);
+    let daemon = Rc::new(Daemon { dispatcher, files, build: Build::current(), outdated: Notify::new() });
+    rustix::stdio::dup2_stdout(File::options().write(true).open("/dev/null").map_err(cannot_start)?).map_err(|error| cannot_start(error.into()))?;
+
+    let mut connections = JoinSet::new();
+    let time_to_finish = loop {
+        tokio::select! {
+            Ok((socket, _)) = listener.accept() => drop(connections.spawn_local(daemon.clone().answer(socket))),
+            Some(_) = connections.join_next() => {}
+            () = daemon.outdated.notified() => break PATIENCE_FOR_PREDECESSOR / 2,
+            () = daemon.dispatcher.desktop.ended() => break Duration::from_millis(100),
+            _ = terminate.recv() => break Duration::ZERO,
+            _ = interrupt.recv() => break Duration::ZERO,
+        }
+    };
+    let _ = std::fs::remove_file(daemon.files.socket());
+    drop(listener);
+    Deadline::after(time_to_finish).run(async { while connections.join_next().await.is_some() {} }).await;
+    // Dropping a command cancels its typing, which then lets go of the keyboard.
+    connections.shutdown().await;
+    daemon.dispatcher.desktop.display().release_all();
+    Ok(())
+}
+
+/// Locks the pid file. The kernel lets go of it however the process ends.
+async fn claim(files: &Files) -> io::Result<File> {
+    let file = File::options().write(true).create(true).truncate(false).open(files.pid())?;
+    let mut file = match file.try_lock() {
+        Ok(()) => file,
+        Err(_) => {
+            let locking = tokio::task::spawn_blocking(move || file.lock().map(|()| file));
+            Deadline::after(PATIENCE_FOR_PREDECESSOR).run(locking).await.ok_or_else(|| io::Error::other("an older one has not left"))???
+        }
+    };
+    file.set_len(0)?;
+    writeln!(file, "{}", std::process::id())?;
+    Ok(file)
+}
+
+impl Daemon {
+    async fn answer(self: Rc<Self>, mut socket: UnixStream) {
+        let (reader, mut writer) = socket.split();
+        let mut reader = BufReader::new(reader.take(LONGEST_REQUEST + 1));
+        let mut line = Vec::new();
+        if !matches!(Deadline::after(PATIENCE_FOR_CLIENT).run(reader.read_until(b'\n', &mut line)).await, Some(Ok(1..))) {
+            return;
+        }
+        let response = tokio::select! {
+            biased;
+            response = self.respond(&line) => response,
+            // The caller has gone, and no longer wants what it asked for.
+            _ = reader.read_u8() => return,
+        };
+        let mut line = serde_json::to_vec(&response).expect("a response is only text");
+        line.push(b'\n');
+        Deadline::after(PATIENCE_FOR_CLIENT).run(writer.write_all(&line)).await;
+    }
+
+    async fn respond(&self, line: &[u8]) -> Response {
+        let theirs = serde_json::from_slice::<Envelope<IgnoredAny>>(line).map(|envelope| envelope.build);
+        match (theirs, serde_json::from_slice::<Envelope<Request>>(line)) {
+            // An older client is served for as long as it is understood, so that two copies do not take turns.
+            (Ok(build), parsed) if build > self.build || build != self.build && parsed.is_err() => {
+                let _ = std::fs::remove_file(self.files.socket());
+                self.outdated.notify_one();
+                Response::Leaving
+            }
+            (_, Ok(Envelope { request, .. })) => Response::Reply(self.dispatcher.reply_to(&request).await.render(request.json)),
+            (_, Err(error)) => Response::Reply(Reply::Failure(Code::Invalid.because(format!("the request is malformed: {error}")).into()).render(true)),
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! The calls that can be made on one accessible object.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use a11y_display::{Point, Rect};
+use enumflags2::BitFlags;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
+use zbus::{Connection, Message};
+
+use super::link::{Answer, Call, CallError, Optional};
+use super::{App, SpiRole, SpiState};
+use crate::tree::{ElementId, Part};
+
+pub(super) const ROOT: &str = "/org/a11y/atspi/accessible/root";
+const NULL: &str = "/org/a11y/atspi/null";
+const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+const LABELLED_BY: u32 = 2;
+const GRANULARITY_LINE: u32 = 3;
+
+pub type SpiStates = BitFlags<SpiState>;
+pub(super) type Reference = (String, OwnedObjectPath);
+
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[strum(prefix = "org.a11y.atspi.")]
+pub enum Interface {
+    Accessible,
+    Action,
+    Application,
+    Cache,
+    Collection,
+    Component,
+    EditableText,
+    Hyperlink,
+    Hypertext,
+    Selection,
+    Table,
+    TableCell,
+    Text,
+    Value,
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub app: Rc<App>,
+    /// The object path. An object embedded from another process has that process's bus name in front.
+    pub path: Arc<str>,
+}
+
+pub(super) fn states_from(words: &[u32]) -> SpiStates {
+    BitFlags::from_bits_truncate(words.iter().take(2).rev().fold(0, |bits, word| bits << 32 | u64::from(*word)))
+}
+
+pub(super) fn role_from(number: u32) -> SpiRole {
+    const SWITCH: u32 = 130;
+    if number == SWITCH { SpiRole::CheckBox } else { SpiRole::try_from(number).unwrap_or(SpiRole::Unknown) }
+}
+
+fn decode<T: DeserializeOwned + Type>(reply: Message) -> Answer<T> {
+    reply.body().deserialize().map_err(|_| CallError::Refused)
+}
+
+impl Object {
+    pub fn new(app: &Rc<App>, path: Arc<str>) -> Self {
+        Self { app: app.clone(), path }
+    }
+
+    pub fn root(app: &Rc<App>) -> Self {
+        Self::new(app, ROOT.into())
+    }
+
+    pub fn id(&self, part: Part) -> ElementId {
+        ElementId::Accessible { app: self.app.name().clone(), path: self.path.clone(), part }
+    }
+
+    pub(super) fn referenced(&self, (owner, path): &Reference) -> Option<Self> {
+        let is_ours = owner.is_empty() || **self.app.name() == *owner;
+        (path.as_str() != NULL).then(|| Self::new(&self.app, if is_ours { path.as_str().into() } else { format!("{owner}{path}").into() }))
+    }
+
+    async fn send(&self, over: &Connection, interface: &'static str, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<Message> {
+        let link = &self.app.link;
+        match self.path.split_at(self.path.find('/').unwrap_or(0)) {
+            ("", path) => link.call(over, Call { destination: &link.name, path, interface, member }, body).await,
+            (destination, path) => link.call(&link.bus, Call { destination, path, interface, member }, body).await,
+        }
+    }
+
+    pub(super) async fn call_raw(&self, interface: Interface, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<Message> {
+        self.send(self.app.connection(), interface.into(), member, body).await
+    }
+
+    pub async fn call<T: DeserializeOwned + Type>(&self, interface: Interface, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<T> {
+        decode(self.call_raw(interface, member, body).await?)
+    }
+
+    pub async fn property<T: TryFrom<OwnedValue>>(&self, interface: Interface, name: &'static str) -> Answer<T> {
+        let value: OwnedValue = decode(self.send(self.app.connection(), PROPERTIES, "Get", &(<&str>::from(interface), name)).await?)?;
+        value.try_into().map_err(|_| CallError::Refused)
+    }
+
+    /// A call that runs the app's own handlers. `windows` is how many windows the app has now.
+    pub async fn command(&self, windows: usize, interface: Interface, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<bool> {
+        decode(self.send(&self.app.action_connection(windows).await, interface.into(), member, body).await?)
+    }
+
+    pub async fn set_value(&self, windows: usize, value: f64) -> Answer<bool> {
+        let body = (<&str>::from(Interface::Value), "CurrentValue", Value::from(value));
+        self.send(&self.app.action_connection(windows).await, PROPERTIES, "Set", &body).await.map(|_| true)
+    }
+
+    pub async fn object(&self, interface: Interface, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<Self> {
+        self.referenced(&self.call(interface, member, body).await?).ok_or(CallError::Refused)
+    }
+
+    pub async fn states(&self) -> Answer<SpiStates> {
+        Ok(states_from(&self.call::<Vec<u32>>(Interface::Accessible, "GetState", &()).await?))
+    }
+
+    pub async fn role(&self) -> Answer<SpiRole> {
+        self.call(Interface::Accessible, "GetRole", &()).await.map(role_from)
+    }
+
+    pub async fn name(&self) -> Answer<String> {
+        self.property(Interface::Accessible, "Name").await
+    }
+
+    pub async fn description(&self) -> Answer<String> {
+        self.property(Interface::Accessible, "Description").await
+    }
+
+    pub async fn attributes(&self) -> Answer<HashMap<String, String>> {
+        self.call(Interface::Accessible, "GetAttributes", &()).await
+    }
+
+    pub async fn offers(&self, interface: Interface) -> Answer<bool> {
+        let names: Vec<String> = self.call(Interface::Accessible, "GetInterfaces", &()).await.or_default()?;
+        Ok(names.iter().any(|name| name == <&str>::from(interface)))
+    }
+
+    pub async fn child_count(&self) -> Answer<i32> {
+        self.property(Interface::Accessible, "ChildCount").await
+    }
+
+    /// Never for an object that manages its descendants: a spreadsheet would list two billion.
+    pub async fn children(&self) -> Answer<Vec<Self>> {
+        let references: Vec<Reference> = self.call(Interface::Accessible, "GetChildren", &()).await?;
+        Ok(references.iter().filter_map(|reference| self.referenced(reference)).collect())
+    }
+
+    pub async fn child(&self, index: i32) -> Answer<Self> {
+        self.object(Interface::Accessible, "GetChildAtIndex", &index).await
+    }
+
+    pub async fn index_in_parent(&self) -> Answer<i32> {
+        self.call(Interface::Accessible, "GetIndexInParent", &()).await
+    }
+
+    pub async fn parent(&self) -> Answer<Self> {
+        self.referenced(&self.property(Interface::Accessible, "Parent").await?).ok_or(CallError::Refused)
+    }
+
+    /// Nearest first, up to but without the application.
+    pub async fn ancestors(&self) -> Answer<Vec<Self>> {
+        let mut chain: Vec<Self> = Vec::new();
+        while let Some(parent) = chain.last().unwrap_or(self).parent().await.optional()? {
+            if &*parent.path == ROOT || chain.len() > 256 {
+                break;
+            }
+            chain.push(parent);
+        }
+        Ok(chain)
+    }
+
+    /// Never for a spreadsheet's cell, where it scans every formula.
+    pub async fn label(&self) -> Answer<Option<Self>> {
+        let relations: Vec<(u32, Vec<Reference>)> = self.call(Interface::Accessible, "GetRelationSet", &()).await.or_default()?;
+        let labels = relations.iter().filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, targets)| targets);
+        Ok(labels.filter_map(|reference| self.referenced(reference)).find(|label| label.path != self.path))
+    }
+
+    /// In the toolkit's own coordinates.
+    pub async fn extents(&self) -> Answer<Rect> {
+        let (x, y, width, height) = self.call(Interface::Component, "GetExtents", &self.app.quirks().coordinates).await?;
+        Ok(Rect { x, y, width, height })
+    }
+
+    pub async fn contains(&self, point: Point) -> Answer<bool> {
+        self.call(Interface::Component, "Contains", &(point.x, point.y, self.app.quirks().coordinates)).await
+    }
+
+    pub async fn at_point(&self, point: Point) -> Answer<Self> {
+        self.object(Interface::Component, "GetAccessibleAtPoint", &(point.x, point.y, self.app.quirks().coordinates)).await
+    }
+
+    pub async fn character_count(&self) -> Answer<i32> {
+        self.property(Interface::Text, "CharacterCount").await
+    }
+
+    /// `end` must be a real offset: GTK 4 gives nothing for -1.
+    pub async fn text(&self, start: i32, end: i32) -> Answer<String> {
+        if end == start { Ok(String::new()) } else { self.call(Interface::Text, "GetText", &(start, end)).await }
+    }
+
+    /// The first line as it is drawn, mask and all.
+    pub async fn drawn_line(&self) -> Answer<String> {
+        self.call::<(String, i32, i32)>(Interface::Text, "GetStringAtOffset", &(0, GRANULARITY_LINE)).await.map(|(line, ..)| line)
+    }
+
+    pub async fn value(&self) -> Answer<f64> {
+        self.property(Interface::Value, "CurrentValue").await
+    }
+
+    pub async fn value_range(&self) -> Answer<(f64, f64)> {
+        tokio::try_join!(self.property(Interface::Value, "MinimumValue"), self.property(Interface::Value, "MaximumValue"))
+    }
+
+    /// The untranslated name, which `GetActions` does not give.
+    pub async fn action_name(&self, index: i32) -> Answer<String> {
+        self.call(Interface::Action, "GetName", &index).await
+    }
+
+    pub async fn action_names(&self) -> Answer<Vec<String>> {
+        let mut names = Vec::new();
+        if self.offers(Interface::Action).await? {
+            for index in 0..self.property::<i32>(Interface::Action, "NActions").await.or_default()?.min(64) {
+                names.push(self.action_name(index).await.or_default()?);
+            }
+        }
+        Ok(names)
+    }
+
+    pub async fn cell(&self, row: u32, column: u32) -> Answer<Self> {
+        self.object(Interface::Table, "GetAccessibleAt", &(row.cast_signed(), column.cast_signed())).await
+    }
+
+    /// Rows and columns.
+    pub async fn table_size(&self) -> Answer<(u32, u32)> {
+        let (rows, columns): (i32, i32) = tokio::try_join!(self.property(Interface::Table, "NRows"), self.property(Interface::Table, "NColumns"))?;
+        Ok((rows.max(0).cast_unsigned(), columns.max(0).cast_unsigned()))
+    }
+}

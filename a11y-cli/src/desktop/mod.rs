@@ -1,0 +1,207 @@
+//! The desktop as a surface: AT-SPI for what is in the windows, X for everything else.
+
+mod atspi;
+mod launch;
+mod manage;
+mod perform;
+mod process;
+mod quirks;
+mod read;
+mod screenshot;
+mod watch;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Instant;
+
+use a11y_display::{Display, Event, Point, Session, Window};
+
+pub use atspi::Bus;
+use atspi::{App, CallError, Interface, Object, Optional};
+
+use crate::client::Refs;
+use crate::deadline::Deadline;
+use crate::error::{Code, Error, Result};
+use crate::surface::{Details, Located, Outcome, Reading, Scope, Sight, Step, Surface};
+use crate::tree::{ElementId, Node, Part, Role, State};
+
+pub struct Desktop {
+    display: Arc<Display>,
+    refs: Rc<Refs>,
+    bus: RefCell<Option<Rc<Bus>>>,
+    /// Held while looking for the bus, so that two commands never end up with one each.
+    finding_bus: tokio::sync::Mutex<()>,
+    /// The windows and apps last seen, to retire the refs of those that go.
+    window_ids: RefCell<Vec<ElementId>>,
+    app_names: RefCell<Vec<Arc<str>>>,
+    window_events: tokio::sync::watch::Receiver<Event>,
+    last_click: Cell<Option<(Point, Instant)>>,
+}
+
+impl From<CallError> for Error {
+    fn from(error: CallError) -> Self {
+        match error {
+            CallError::Silent => Code::AppUnresponsive.because("the app is not responding"),
+            CallError::Refused => Code::StaleRef.because("the element has just gone"),
+        }
+    }
+}
+
+impl Desktop {
+    pub fn new(display: Display, refs: Rc<Refs>) -> Self {
+        let (sender, window_events) = tokio::sync::watch::channel(Event::Windows);
+        display.on_event(Box::new(move |event| _ = sender.send(event)));
+        Self {
+            display: Arc::new(display),
+            refs,
+            bus: RefCell::default(),
+            finding_bus: Default::default(),
+            window_ids: RefCell::default(),
+            app_names: RefCell::default(),
+            window_events,
+            last_click: Cell::default(),
+        }
+    }
+
+    pub fn display(&self) -> &Display {
+        &self.display
+    }
+
+    /// Returns when the display has gone.
+    pub async fn ended(&self) {
+        let _ = self.window_events.clone().wait_for(|event| *event == Event::Disconnected).await;
+    }
+
+    /// Runs a call that waits on X or on other programs, without holding up other commands.
+    async fn on_display<T: Send + 'static>(&self, call: impl FnOnce(&Display) -> a11y_display::Result<T> + Send + 'static) -> Result<T> {
+        let display = self.display.clone();
+        let finished = tokio::task::spawn_blocking(move || call(&display)).await;
+        Ok(finished.map_err(|panic| Code::Unavailable.because(format!("the display call failed: {panic}")))??)
+    }
+
+    fn windows(&self) -> Result<Vec<Window>> {
+        let windows = self.display.windows()?;
+        let before = self.window_ids.replace(windows.iter().map(read::id_of).collect());
+        let now = self.window_ids.borrow();
+        if before.iter().any(|id| !now.contains(id)) {
+            self.refs.retire(|id| matches!(id, ElementId::Window { .. }) && !now.contains(id));
+        }
+        Ok(windows)
+    }
+
+    async fn bus(&self) -> Result<Rc<Bus>> {
+        let _alone = self.finding_bus.lock().await;
+        if let Some(bus) = self.bus.borrow().clone() {
+            return Ok(bus);
+        }
+        let bus = Rc::new(Bus::find(&Session::find(&self.display)).await?);
+        Ok(self.bus.borrow_mut().insert(bus).clone())
+    }
+
+    async fn apps(&self) -> Result<Vec<Rc<App>>> {
+        let bus = self.bus().await?;
+        let apps = match bus.apps().await {
+            Err(_) if !bus.is_connected().await => {
+                self.bus.take();
+                let bus = self.bus().await?;
+                // A new bus gives the old one's names to other apps.
+                self.refs.retire(|id| matches!(id, ElementId::Accessible { .. }));
+                bus.apps().await?
+            }
+            apps => apps?,
+        };
+        let before = self.app_names.replace(apps.iter().map(|app| app.name().clone()).collect());
+        let now = self.app_names.borrow();
+        if before.iter().any(|name| !now.contains(name)) {
+            self.refs.retire(|id| matches!(id, ElementId::Accessible { app, .. } if !now.contains(app)));
+        }
+        Ok(apps)
+    }
+
+    fn app_named(&self, name: &str) -> Option<Rc<App>> {
+        self.bus.borrow().as_ref()?.app(name)
+    }
+
+    /// The live object behind an element, if it has one.
+    async fn object_of(&self, id: &ElementId) -> Result<Option<Object>> {
+        let ElementId::Accessible { app, path, part } = id else { return Ok(None) };
+        let object = Object::new(&self.app_named(app).ok_or(CallError::Refused)?, path.clone());
+        Ok(match part {
+            Part::Cell(address) => Some(object.cell(address.row, address.column).await?),
+            Part::Row(_) => None,
+            Part::Whole | Part::RowOfCell | Part::Text(_) | Part::Page => Some(object),
+        })
+    }
+}
+
+impl Surface for Desktop {
+    type Watch = watch::Watch;
+
+    async fn read(&self, reading: &Reading, deadline: Deadline) -> Result<Sight> {
+        self.read_windows(reading, deadline).await
+    }
+
+    fn scope_at(&self, point: Option<Point>) -> Result<Scope> {
+        let screen = self.display.screen()?;
+        let id = match point {
+            Some(point) if !screen.contains(point) => {
+                let complaint = format!("the point {point} is off the {}x{} screen", screen.width, screen.height);
+                return Err(Code::Invalid.because(complaint).with_hint("coordinates are screen pixels from the top left; `snapshot --bounds` shows them"));
+            }
+            Some(point) => self.display.window_at(point)?,
+            None => self.display.focused_window()?,
+        };
+        Ok(self.windows()?.iter().find(|window| Some(window.id) == id).map_or(Scope::Nothing, |window| Scope::Around(read::id_of(window))))
+    }
+
+    async fn full_value(&self, node: &Node) -> Result<Option<String>> {
+        let has_more = node.is(State::Partial) || node.role == Role::Spinbutton && node.is(State::Editable);
+        match self.object_of(&node.id).await? {
+            Some(object) if has_more && !node.is(State::Password) => Ok(read::whole_text(&object, 0).await.optional()?.or(node.value.clone())),
+            _ => Ok(node.value.clone()),
+        }
+    }
+
+    async fn details(&self, element: &Located) -> Result<Details> {
+        let (node, mut details) = (element.node(), Details::default());
+        let window = self.windows()?.into_iter().find(|window| read::id_of(window) == element.path()[0].id);
+        let object = self.object_of(&node.id).await?;
+        let app = match (&object, &window) {
+            (Some(object), _) => Some(object.app.clone()),
+            (None, window) => self.apps().await.unwrap_or_default().into_iter().find(|app| window.as_ref().is_some_and(|window| window.pid == app.pid)),
+        };
+        details.facts.extend(window.iter().flat_map(|window| [("app", window.class.clone()), ("pid", window.pid.unwrap_or_default().to_string())]));
+        if let Some(app) = app {
+            details.facts.insert("toolkit", app.profile().await?.toolkit.clone());
+        }
+        let Some(object) = object else { return Ok(details) };
+        details.actions = object.action_names().await?;
+        details.actions.retain(|name| !name.is_empty());
+        details.facts.insert("native_role", object.role().await?.name().to_owned());
+        details.facts.extend(object.description().await.optional()?.filter(|text| !text.is_empty()).map(|text| ("description", text)));
+        if !node.role.is_cell() && node.value.is_some() && object.offers(Interface::Value).await? {
+            details.facts.extend(object.value_range().await.optional()?.map(|(low, high)| ("range", format!("{} to {}", read::number(low), read::number(high)))));
+        }
+        if node.role.is_cell() {
+            details.facts.extend(object.attributes().await.or_default()?.remove("Formula").filter(|formula| !formula.is_empty()).map(|formula| ("formula", formula)));
+        }
+        Ok(details)
+    }
+
+    async fn perform(&self, step: Step<'_>) -> Result<Outcome> {
+        self.carry_out(step).await
+    }
+
+    async fn watch(&self, scope: &Scope) -> Self::Watch {
+        self.start_watch(scope).await
+    }
+
+    async fn changed(&self, watch: &mut Self::Watch, deadline: Deadline) {
+        watch.changed(deadline).await;
+    }
+
+    async fn settle(&self, watch: &mut Self::Watch, deadline: Deadline) -> bool {
+        self.wait_for_quiet(watch, deadline).await
+    }
+}

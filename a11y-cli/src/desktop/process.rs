@@ -1,0 +1,29 @@
+//! What the kernel says about an app's process.
+
+/// The one-letter state in `/proc/PID/stat`, which follows a name that may hold anything.
+fn state(pid: u32) -> Option<u8> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    stat.get(stat.iter().rposition(|&byte| byte == b')')? + 2).copied()
+}
+
+/// Stopped by a signal, so that waiting for an answer is pointless.
+pub fn is_stopped(pid: u32) -> bool {
+    state(pid) == Some(b'T')
+}
+
+/// Whether it has loaded a toolkit that can join the accessibility bus.
+pub fn has_toolkit(pid: u32) -> bool {
+    let maps = std::fs::read_to_string(format!("/proc/{pid}/maps")).unwrap_or_default();
+    ["/libatk-bridge", "/libgtk-4", "/libQt5Gui", "/libQt6Gui"].iter().any(|library| maps.contains(library))
+}
+
+pub fn session_of(pid: u32) -> Option<u32> {
+    let session = rustix::process::getsid(Some(rustix::process::Pid::from_raw(pid.try_into().ok()?)?)).ok()?;
+    Some(session.as_raw_nonzero().get().cast_unsigned())
+}
+
+/// Whether any process is left in the group that a launched program began.
+pub fn session_lives(leader: u32) -> bool {
+    let group = leader.try_into().ok().and_then(rustix::process::Pid::from_raw);
+    group.is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok())
+}

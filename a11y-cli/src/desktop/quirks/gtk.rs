@@ -1,0 +1,56 @@
+//! GTK 3 and GTK 4.
+
+use std::time::Duration;
+
+use super::{Presence, Quirks, STANDARD, WINDOW};
+use crate::desktop::atspi::{Answer, Interface, Object, Optional};
+
+pub const GTK3: Quirks = Quirks {
+    peer_socket: true,
+    bulk_cache: true,
+    presence: Presence::ShowingAndVisible,
+    combobox_named_by_value: true,
+    // An action runs its handler inside the D-Bus dispatch. If that opens a modal dialog, losing
+    // the connection freezes the app, and nothing tells beforehand which button does.
+    click_actions: &[],
+    selects_without_opening: true,
+    scrollbars_in_pixels: true,
+    ..STANDARD
+};
+
+pub const GTK4: Quirks = Quirks {
+    bulk_cache: true,
+    coordinates: WINDOW,
+    presence: Presence::ContainsItself,
+    disabled_is_not_inherited: true,
+    class_as_name: true,
+    leaks_passwords: true,
+    misplaced_popovers: true,
+    true_hit_test: true,
+    click_actions: &["click", "toggle"],
+    press_delay: Duration::from_millis(250),
+    grabs_focus: false,
+    scrollbars_in_pixels: true,
+    // Widgets are laid out at the next frame, not when they change.
+    event_lag: Duration::from_millis(25),
+    ..STANDARD
+};
+
+/// Whether a name is really a widget's class: a library's prefix, then more words run together.
+pub fn is_class_name(name: &str) -> bool {
+    let rest = ["Gtk", "Adw", "Hdy", "Gd", "Vte", "gtkmm__"].iter().find_map(|prefix| name.strip_prefix(prefix));
+    rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()) && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+}
+
+/// Whether an entry draws something other than its text. Only a mask does.
+pub async fn is_masked(entry: &Object, text: &str) -> Answer<bool> {
+    let drawn = entry.drawn_line().await.or_default()?;
+    let mut glyphs = drawn.chars();
+    let is_one_glyph = glyphs.next().is_none_or(|first| glyphs.filter(|glyph| *glyph != first).count() <= 1);
+    Ok(drawn != text && is_one_glyph)
+}
+
+pub async fn is_popover(widget: &Object) -> Answer<bool> {
+    const POPUP_LAYER: u32 = 5;
+    Ok(widget.call::<u32>(Interface::Component, "GetLayer", &()).await.optional()? == Some(POPUP_LAYER))
+}

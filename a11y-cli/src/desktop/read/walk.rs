@@ -1,0 +1,184 @@
+//! The walk down one app's objects. Siblings are read at once, and what is not showing is never entered.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use a11y_display::{Point, Rect, Window};
+use futures_util::future::LocalBoxFuture;
+use futures_util::stream::{FuturesOrdered, TryStreamExt};
+
+use super::{Placement, roles};
+use crate::deadline::Deadline;
+use crate::desktop::atspi::{Answer, Bulk, Facts, Object, Optional, SpiRole, SpiState, SpiStates};
+use crate::desktop::quirks::{Presence, Quirks, Words, gtk, office};
+use crate::surface::{Hidden, Reading};
+use crate::tree::{Node, Part, Role, State};
+
+/// Real interfaces stay under a hundred levels.
+const DEEPEST: u16 = 200;
+pub const MOST_OBJECTS: usize = 100_000;
+
+/// What an object inherits from those above it.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub placement: Placement,
+    /// The part of the screen that shows through all its ancestors; `None` on a hidden page.
+    pub clip: Option<Rect>,
+    /// The nearest ancestor that is more than a layout box.
+    pub parent: Role,
+    /// The parent's extents in the toolkit's coordinates, after `shift`.
+    pub parent_extents: Rect,
+    pub shift: Point,
+    pub depth: u16,
+    pub reads_hidden: bool,
+    /// Inside a row or a button, whose text must not depend on how much of it is scrolled into view.
+    pub reads_clipped: bool,
+    pub in_document: bool,
+    pub disabled: bool,
+}
+
+/// An object that is to be part of the tree.
+pub struct Visit<'w> {
+    pub object: Object,
+    pub spi_role: SpiRole,
+    pub spi_states: SpiStates,
+    pub facts: Option<&'w Facts>,
+    /// For its children.
+    pub inner: Context,
+}
+
+pub struct Walk<'r> {
+    pub quirks: &'static Quirks,
+    pub reading: &'r Reading,
+    pub bulk: Bulk,
+    /// The app's open menus and popovers.
+    pub popups: Vec<&'r Window>,
+    pub screen: Rect,
+    /// When to stop going through what is out of view.
+    pub time_up: Deadline,
+    pub visited: RefCell<HashSet<Arc<str>>>,
+    /// Whether a limit kept something from being read.
+    pub cut_short: Cell<bool>,
+}
+
+/// Runs the calls together and keeps their order. Only the future that was woken gets polled.
+pub async fn together<T>(calls: impl IntoIterator<Item = impl Future<Output = Answer<T>>>) -> Answer<Vec<T>> {
+    calls.into_iter().collect::<FuturesOrdered<_>>().try_collect().await
+}
+
+impl<'r> Walk<'r> {
+    pub async fn visit_all(&self, objects: Vec<Object>, context: Context) -> Answer<Vec<Node>> {
+        Ok(together(objects.into_iter().map(|object| self.visit(object, context))).await?.into_iter().flatten().collect())
+    }
+
+    /// `None` for an object that is not showing, has just gone, or was met before.
+    pub fn visit(&self, object: Object, context: Context) -> LocalBoxFuture<'_, Answer<Option<Node>>> {
+        Box::pin(async move {
+            let Some((visit, node)) = self.enter(object, context).await.optional()?.flatten() else { return Ok(None) };
+            // Boxed apart, so that the many objects that are not showing never pay for its size.
+            Box::pin(self.describe(visit, node)).await.optional()
+        })
+    }
+
+    fn may_enter(&self, object: &Object, context: &Context) -> bool {
+        let mut visited = self.visited.borrow_mut();
+        let is_over_limit = context.depth > DEEPEST || visited.len() >= MOST_OBJECTS || context.clip.is_none() && self.time_up.passed();
+        self.cut_short.set(self.cut_short.get() || is_over_limit);
+        !is_over_limit && visited.insert(object.path.clone())
+    }
+
+    async fn enter(&self, object: Object, context: Context) -> Answer<Option<(Visit<'_>, Node)>> {
+        if !self.may_enter(&object, &context) {
+            return Ok(None);
+        }
+        let facts = self.bulk.get(&object);
+        let spi_states = match facts {
+            Some(facts) => facts.states,
+            None => object.states().await?,
+        };
+        let mut is_drawn = self.quirks.presence == Presence::ContainsItself || spi_states.contains(SpiState::Showing);
+        // A closed drop-down list is invisible, and still holds the options.
+        let exists = is_drawn || self.quirks.presence != Presence::ShowingAndVisible || spi_states.contains(SpiState::Visible) || matches!(context.parent, Role::Combobox | Role::Listbox);
+        let wanted_anyway = context.reads_hidden || context.reads_clipped && (self.quirks.presence == Presence::ShowingAndVisible || context.clip.is_none());
+        if spi_states.contains(SpiState::Defunct) || !exists || !is_drawn && !wanted_anyway {
+            return Ok(None);
+        }
+
+        let role = async { if let Some(facts) = facts { Ok(facts.role) } else { object.role().await } };
+        let extents = async { if is_drawn && context.clip.is_some() { object.extents().await.optional() } else { Ok(None) } };
+        let (spi_role, extents) = tokio::try_join!(role, extents)?;
+        let role = roles::role(spi_role, spi_states, context.parent);
+        let mut inner = Context { depth: context.depth + 1, ..context };
+        let mut node = Node::new(object.id(Part::Whole), role);
+        node.states = roles::states(spi_role, role, spi_states);
+
+        if self.quirks.misplaced_popovers && !self.popups.is_empty() && facts.is_none_or(|facts| !facts.childless) {
+            self.place_popover(&object, extents, &mut node, &mut inner).await?;
+        }
+        if self.opens_out(role, &context) {
+            inner.clip = inner.clip.map(|_| self.screen);
+        }
+        if let Some(extents) = extents.filter(|_| self.quirks.shifted_widgets) {
+            inner.shift = office::shift(spi_role, extents, context.parent_extents, context.shift);
+            inner.parent_extents = Rect { x: extents.x.saturating_add(inner.shift.x), y: extents.y.saturating_add(inner.shift.y), ..extents };
+        }
+        let area = extents.and_then(|extents| inner.placement.shifted(inner.shift).to_screen(extents));
+        node.bounds = area.zip(inner.clip).and_then(|(area, clip)| area.intersect(clip));
+
+        if self.quirks.presence == Presence::ContainsItself
+            && let Some(extents) = extents.filter(|_| !node.is(State::Popup) && (node.bounds.is_some() || wanted_anyway))
+        {
+            is_drawn = object.contains(extents.center()).await.or_default()?;
+        }
+        // A box with no size of its own may still hold things that have.
+        let is_sizeless = area.is_none_or(Rect::is_empty) && is_drawn && !matches!(role, Role::Menubar) && (!role.is_control() || role == Role::Tab) && !self.quirks.every_box_clips;
+        let overflows = context.in_document && self.quirks.words != Words::Labels && is_drawn && matches!(role, Role::Generic | Role::Group);
+        let in_view = is_drawn && inner.clip.is_some() && (node.bounds.is_some() || is_sizeless || overflows);
+        if !in_view {
+            if !(context.reads_hidden || context.reads_clipped && (is_drawn || wanted_anyway)) {
+                return Ok(None);
+            }
+            (node.bounds, inner.clip) = (None, None);
+            node.states |= State::Hidden;
+        } else if node.bounds.is_some() && self.clips(spi_role, role) {
+            inner.clip = node.bounds;
+        }
+
+        if self.quirks.disabled_is_not_inherited {
+            inner.disabled |= roles::is_disabled(spi_states);
+            node.states.set(State::Disabled, inner.disabled && role.is_control());
+        }
+        inner.reads_hidden |= matches!(&self.reading.hidden, Hidden::Under(id) if *id == node.id);
+        inner.reads_clipped = (role.is_row() || role.is_named_by_content() && !role.is_menu_entry() && role != Role::Tab) || context.reads_clipped && !role.is_collection() && !role.is_field();
+        inner.in_document |= role == Role::Document;
+        if !matches!(role, Role::Generic | Role::Group) {
+            inner.parent = role;
+        }
+        Ok(Some((Visit { object, spi_role, spi_states, facts, inner }, node)))
+    }
+
+    /// Menus and drop-down lists have windows of their own, so nothing above them clips them.
+    fn opens_out(&self, role: Role, context: &Context) -> bool {
+        let in_page = context.in_document && self.quirks.words != Words::Labels;
+        !self.popups.is_empty() && (context.parent == Role::Combobox && role.is_collection() || !in_page && role.is_menu_entry())
+    }
+
+    fn clips(&self, spi_role: SpiRole, role: Role) -> bool {
+        let is_viewport = matches!(spi_role, SpiRole::ScrollPane | SpiRole::Viewport | SpiRole::DocumentSpreadsheet) || role == Role::Document;
+        !role.is_menu_entry() && (self.quirks.every_box_clips || is_viewport)
+    }
+
+    /// A popover's contents are where its X window is, whatever it reports.
+    async fn place_popover(&self, object: &Object, extents: Option<Rect>, node: &mut Node, inner: &mut Context) -> Answer<()> {
+        let Some(extents) = extents.filter(|extents| !extents.is_empty()) else { return Ok(()) };
+        let fits = self.popups.iter().map(|popup| Placement::of_frame(extents, popup, true)).filter(|(fit, _)| fit.scale == inner.placement.scale);
+        if let Some((placement, _)) = fits.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, error)| *error < 200.0)
+            && gtk::is_popover(object).await?
+        {
+            (inner.placement, inner.clip, inner.reads_clipped) = (placement, Some(self.screen), false);
+            node.states |= State::Popup;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! Reading the windows of one app.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use a11y_display::{Point, Rect, Window, WindowKind};
+
+use super::frames::{self, Frame};
+use super::walk::{Context, MOST_OBJECTS, Walk, together};
+use super::{Placement, Plan, is_floating};
+use crate::deadline::Deadline;
+use crate::desktop::atspi::{Answer, App, Bulk, Object, Optional, SpiRole};
+use crate::desktop::quirks::Words;
+use crate::surface::{Hidden, Scope};
+use crate::tree::{ElementId, Node, Role, State, quote, sort_for_reading};
+
+/// Fetching the cache costs about this much less per object than asking for the same facts singly.
+const BULK_ADVANTAGE: usize = 8;
+/// Between two readings of a browser that is still filling in its answers.
+const FILL_IN_PAUSE: Duration = Duration::from_millis(40);
+const PATIENCE_FOR_FILL_IN: Duration = Duration::from_secs(2);
+
+pub fn id_of(window: &Window) -> ElementId {
+    ElementId::Window { id: window.id, pid: window.pid }
+}
+
+/// What X alone says about a window.
+pub fn bare(window: &Window, screen: Rect) -> Node {
+    let mut node = Node::new(id_of(window), if window.kind == WindowKind::Dialog { Role::Dialog } else { Role::Window });
+    node.bounds = window.frame.intersect(screen).filter(|_| !window.minimized);
+    node.states.set(State::Active, window.active);
+    node.states.set(State::Modal, window.modal);
+    node.states.set(State::Minimized, window.minimized);
+    node.states.set(State::Popup, window.kind == WindowKind::Popup);
+    if !is_floating(window) {
+        node.name = window.title.clone();
+    }
+    node
+}
+
+#[derive(Default, PartialEq)]
+pub struct AppContents {
+    pub windows: Vec<Node>,
+    pub remark: Option<String>,
+}
+
+pub struct AppReader<'p> {
+    pub(super) plan: &'p Plan<'p>,
+    pub(super) app: &'p Rc<App>,
+    pub(super) windows: Vec<&'p Window>,
+}
+
+impl AppReader<'_> {
+    /// The app's top-level objects that have no window yet.
+    pub async fn frames_without_window(app: &Rc<App>, windows: &[Window]) -> Answer<usize> {
+        let own: Vec<&Window> = windows.iter().filter(|window| window.pid == app.pid).collect();
+        let frames = frames::list(app).await?;
+        Ok(frames.len() - frames::pair(app, &frames, &own).len())
+    }
+
+    /// The top-level object that is this window, and where its coordinates are on the screen.
+    pub async fn frame_of(app: &Rc<App>, window: &Window, windows: &[Window]) -> Answer<Option<(Object, Placement)>> {
+        let own: Vec<&Window> = windows.iter().filter(|other| other.pid == window.pid).collect();
+        let pairs = frames::pair(app, &frames::list(app).await?, &own);
+        Ok(pairs.into_iter().find(|(_, paired)| paired.id == window.id).map(|(frame, _)| (frame.object.clone(), frame.placement(window).0)))
+    }
+
+    pub(super) fn wants(&self, window: &Window) -> bool {
+        self.plan.wants(window, self.app, self.app.title())
+    }
+
+    pub(super) async fn read(&self) -> Answer<AppContents> {
+        if matches!(self.plan.reading.scope, Scope::App(_)) && !self.windows.is_empty() {
+            self.app.profile().await.optional().ok();
+        }
+        if !self.windows.iter().any(|window| self.wants(window)) {
+            return Ok(AppContents::default());
+        }
+        let quirks = self.app.profile().await?.quirks;
+        let mut contents = self.read_once().await?;
+        // Firefox fetches each kind of fact when first asked. Chromium builds a page's tree when first asked.
+        let patience = self.plan.deadline.share(0.5).within(PATIENCE_FOR_FILL_IN);
+        let mut is_settled = !quirks.fills_in_lazily;
+        while quirks.words != Words::Labels && !self.app.warmed_up.get() && !(is_settled && has_page(&contents)) && !patience.passed() {
+            Deadline::after(FILL_IN_PAUSE).reached().await;
+            let again = self.read_once().await?;
+            is_settled = again == contents;
+            contents = again;
+        }
+        self.app.warmed_up.set(true);
+        Ok(contents)
+    }
+
+    async fn read_once(&self) -> Answer<AppContents> {
+        let (app, quirks) = (self.app, self.app.quirks());
+        let uses_bulk = quirks.bulk_cache && app.bulk_pays.get();
+        let (frames, bulk) = tokio::try_join!(frames::list(app), async { if uses_bulk { Bulk::fetch(app).await } else { Ok(Bulk::default()) } })?;
+        let walk = Walk {
+            quirks,
+            reading: self.plan.reading,
+            bulk,
+            popups: self.windows.iter().copied().filter(|window| window.kind == WindowKind::Popup).collect(),
+            screen: self.plan.screen,
+            time_up: self.plan.deadline.share(0.7),
+            visited: Default::default(),
+            cut_short: Default::default(),
+        };
+        let pairs = frames::pair(app, &frames, &self.windows);
+        let wanted = pairs.iter().filter(|(_, window)| self.wants(window));
+        let mut windows = together(wanted.map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
+        if quirks.unlisted_popups && !walk.popups.is_empty() {
+            windows.extend(self.read_unlisted_popups(&walk).await?);
+        }
+        if uses_bulk && walk.bulk.len() > BULK_ADVANTAGE * walk.visited.borrow().len().max(100) {
+            app.bulk_pays.set(false);
+        }
+        let title = quote(app.title().unwrap_or_default());
+        let remark = walk.cut_short.get().then(|| format!("{title} was not read whole: the limits are the time given, 200 levels and {MOST_OBJECTS} objects"));
+        Ok(AppContents { windows, remark })
+    }
+
+    fn context(&self, placement: Placement, window: &Window, extents: Rect) -> Context {
+        let reading = self.plan.reading;
+        Context {
+            placement,
+            // What hangs off the screen is still in the window, which can be moved.
+            clip: Some(window.client),
+            parent: Role::Window,
+            parent_extents: extents,
+            shift: Point::default(),
+            depth: 0,
+            reads_hidden: reading.hidden == Hidden::All || reading.hidden == Hidden::Under(id_of(window)),
+            reads_clipped: false,
+            in_document: false,
+            disabled: false,
+        }
+    }
+
+    async fn read_frame(&self, walk: &Walk<'_>, frame: &Frame, window: &Window) -> Answer<Node> {
+        let mut node = bare(window, self.plan.screen);
+        node.role = match frame.role {
+            _ if window.kind == WindowKind::Tooltip => Role::Tooltip,
+            SpiRole::Dialog | SpiRole::FileChooser | SpiRole::Alert | SpiRole::ColorChooser | SpiRole::FontChooser => Role::Dialog,
+            _ => node.role,
+        };
+        node.states.set(State::Modal, window.modal || frame.is_modal && !is_floating(window));
+        if walk.quirks.words == Words::TextAndChildren && !self.app.warmed_up.get() {
+            // This is what tells Chromium that an assistive technology wants its pages.
+            frame.object.attributes().await.optional()?;
+        }
+        let context = self.context(frame.placement(window).0, window, frame.extents);
+        node.children = walk.visit_all(frame.object.children().await.or_default()?, context).await?;
+        if !walk.quirks.ordered_children {
+            sort_for_reading(&mut node.children);
+        }
+        if node.children.is_empty() && !window.minimized && !is_floating(window) {
+            let remedy = if walk.quirks.words == Words::TextAndChildren { "restart it with --force-renderer-accessibility" } else { "use a screenshot" };
+            node.note = Some(format!("it exposes no contents; {remedy}"));
+        }
+        Ok(as_popup(node))
+    }
+
+    async fn read_unlisted_popups(&self, walk: &Walk<'_>) -> Answer<Vec<Node>> {
+        let mut popups = Vec::new();
+        for object in self.app.announced() {
+            let is_popup = matches!(object.role().await.optional()?, Some(SpiRole::PopupMenu | SpiRole::Menu | SpiRole::List));
+            if !is_popup || walk.visited.borrow().contains(&object.path) {
+                continue;
+            }
+            let Some(frame) = Frame::read(object).await? else { continue };
+            if let Some((frame, window)) = frames::pair_popup(frame, &walk.popups) {
+                let mut node = bare(window, self.plan.screen);
+                node.children.extend(walk.visit(frame.object.clone(), self.context(frame.placement(window).0, window, frame.extents)).await?);
+                popups.push(as_popup(node));
+            }
+        }
+        Ok(popups)
+    }
+}
+
+/// A popup window that holds nothing but a menu or a list is that menu or list.
+fn as_popup(mut window: Node) -> Node {
+    if window.is(State::Popup) {
+        let holds = |role| window.descendants().any(|node| node.role == role);
+        window.role = if holds(Role::Menu) || holds(Role::MenuItem) { Role::Menu } else { Role::Dialog };
+        let mut inner = &mut window;
+        while let [only] = inner.children.as_mut_slice() {
+            if matches!(only.role, Role::Menu | Role::Menubar) {
+                (only.role, only.states) = (Role::Generic, Default::default());
+                break;
+            }
+            inner = &mut inner.children[0];
+        }
+    }
+    window
+}
+
+fn has_page(contents: &AppContents) -> bool {
+    let is_page = |node: &Node| node.role == Role::Document && node.bounds.is_some() && !node.children.is_empty();
+    contents.windows.iter().flat_map(Node::descendants).any(is_page)
+}

@@ -1,0 +1,16 @@
+//! a11y-cli: a Linux desktop for programs. docs/architecture.md has the map.
+
+mod act;
+pub mod cli;
+mod client;
+mod command;
+mod daemon;
+mod deadline;
+mod desktop;
+mod error;
+mod files;
+mod observe;
+mod programs;
+mod resolve;
+mod surface;
+mod tree;

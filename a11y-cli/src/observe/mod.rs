@@ -1,0 +1,179 @@
+//! The Observe commands that are the same on every surface.
+
+mod wait;
+
+use std::rc::Rc;
+
+use a11y_display::Label;
+
+use crate::client::Client;
+use crate::command::{Find, Handle, Inspection, Snapshot};
+use crate::deadline::Deadline;
+use crate::error::{Code, Result};
+use crate::resolve::{self, Purpose, cell_in, rows_of};
+use crate::surface::{Hidden, Located, Reading, Scope, Sight, Surface};
+use crate::tree::{Budget, CellRange, Entry, MASK, Node, Page, Role, State, diff, matches, outline, plain_text, quote};
+
+pub(crate) use wait::wait;
+
+/// No row's line is shorter, so no more rows than a budget over this can be shown.
+const SHORTEST_ROW: usize = 12;
+/// Of each huge table that `find` and `text` go through.
+const MOST_ROWS_SEARCHED: u32 = 100_000;
+const HOW_TO_NARROW: &str = "use `snapshot REF`, `find`, --interactive or a larger --max-bytes";
+
+pub(crate) async fn snapshot(surface: &impl Surface, client: &Client, request: &Snapshot, deadline: Deadline) -> Result<Page> {
+    let budget = request.output.budget();
+    let hidden = if request.full { Hidden::All } else { Hidden::None };
+    let scope = request.app.clone().map_or(Scope::Visible, Scope::App);
+    let most_rows = (budget.bytes / SHORTEST_ROW).min(budget.lines) as u32;
+    let mut reading = Reading { hidden, most_rows, ..scope.into() };
+    let sight = match request.of.handle() {
+        None => surface.read(&reading, deadline).await?,
+        Some(handle) => {
+            let element = with_contents(surface, client, handle, &mut reading, deadline).await?;
+            Sight { roots: vec![element.node().clone()], remarks: element.sight.remarks.clone() }
+        }
+    };
+    let sight = Rc::new(sight);
+    let previous = client.baseline.replace(Some((reading.clone(), sight.clone())));
+    let baseline = previous.filter(|(was, _)| request.diff && (&was.scope, &was.hidden) == (&reading.scope, &reading.hidden));
+
+    let mut entries = outline(&sight.roots);
+    let total = entries.len();
+    if request.interactive {
+        entries.retain(|entry| entry.node.role.is_window() || entry.node.descendants().any(|node| node.is_interactive() || node.is(State::Sheet)));
+    }
+    let mut page = client.print(budget, |printer| match &baseline {
+        Some((_, before)) => printer.with_bounds(request.output.bounds).changes(&diff(&before.roots, &sight.roots), HOW_TO_NARROW),
+        None => printer.with_bounds(request.output.bounds).snapshot(&entries, HOW_TO_NARROW),
+    });
+    if request.diff && baseline.is_none() {
+        page.remark("the last snapshot, if any, was of something else, so this one is whole");
+    }
+    if entries.len() < total && baseline.is_none() {
+        page.remark(&format!("{} lines of text are left out; drop --interactive to see them", total - entries.len()));
+    }
+    sight.remarks.iter().for_each(|remark| page.remark(remark));
+    if page.lines.is_empty() {
+        page.remark("no window is open; `launch PROGRAM` starts one");
+    }
+    Ok(page)
+}
+
+/// An element with what is hidden inside it. A window is only as deep as `reading` asks.
+async fn with_contents(surface: &impl Surface, client: &Client, handle: Handle, reading: &mut Reading, deadline: Deadline) -> Result<Located> {
+    let found = resolve::by_ref(surface, client, handle, Purpose::Look, deadline).await?;
+    let node = found.element.node();
+    reading.scope = found.scope;
+    if handle.cells.is_some() || node.role.is_window() && reading.hidden == Hidden::None {
+        return Ok(found.element);
+    }
+    if node.is(State::Hidden) {
+        if !node.descendants().any(|node| node.role.is_collection()) {
+            return Ok(found.element);
+        }
+        reading.hidden = Hidden::All;
+    } else {
+        reading.hidden = Hidden::Under(node.id.clone());
+    }
+    let sight = Rc::new(surface.read(reading, deadline).await?);
+    Ok(Located::new(&sight, &node.id).unwrap_or_else(|| found.element.clone()))
+}
+
+pub(crate) async fn find(surface: &impl Surface, client: &Client, request: &Find, deadline: Deadline) -> Result<Page> {
+    let scope = request.app.clone().map_or(Scope::Visible, Scope::App);
+    let sight = surface.read(&Reading { hidden: Hidden::All, most_rows: MOST_ROWS_SEARCHED, ..scope.into() }, deadline).await?;
+    let mut found = matches(&sight.roots, request.text(), request.role);
+    found.sort_by_key(|entry| entry.node.is(State::Hidden));
+    let mut page = client.print(request.output.budget(), |printer| {
+        printer.with_bounds(request.output.bounds).with_refs_for_text().snapshot(&found, "use longer text, --role or a larger --max-bytes")
+    });
+    if found.is_empty() {
+        let kind = request.role.map_or("element".into(), |role| role.to_string());
+        page.remark(&format!("no {kind} has {} in its name or value", quote(request.text())));
+    }
+    for node in sight.nodes().filter(|node| node.is(State::Partial)) {
+        page.truncated = true;
+        let label = client.label(&Entry::alone(node));
+        page.remark(&format!("{label} {} was not searched whole ({})", node.role, node.note.as_deref().unwrap_or_default()));
+    }
+    sight.remarks.iter().for_each(|remark| page.remark(remark));
+    Ok(page)
+}
+
+pub(crate) async fn text(surface: &impl Surface, client: &Client, handle: Handle, deadline: Deadline) -> Result<String> {
+    let mut reading = Reading { most_rows: MOST_ROWS_SEARCHED, ..Scope::Visible.into() };
+    let element = with_contents(surface, client, handle, &mut reading, deadline).await?;
+    let mut node = element.node().clone();
+    if let Some(range) = handle.cells {
+        return cells_as_text(&node, range);
+    }
+    if node.role.is_field() {
+        let field = node.descendants().find(|part| part.is(State::Editable)).unwrap_or(&node);
+        let value = surface.full_value(field).await?.unwrap_or_default();
+        return Ok(if field.is(State::Password) && !value.is_empty() { MASK.into() } else { value });
+    }
+    if let Some(cut) = node.descendants().find(|part| part.is(State::Partial) && part.role != Role::Textbox) {
+        return Err(Code::Limit.because("it cannot be read whole:").naming([cut]).with_hint("ask for a range such as e40:A1:C20, or scroll and take snapshots"));
+    }
+    let mut whole = Vec::new();
+    for field in node.descendants().filter(|part| part.is(State::Partial)) {
+        whole.push(surface.full_value(field).await?);
+    }
+    let mut whole = whole.into_iter();
+    node.for_each_mut(&mut |part| {
+        if part.is(State::Partial) {
+            part.value = whole.next().flatten();
+        }
+    });
+    Ok(plain_text(&node))
+}
+
+/// Tab-separated lines, as `fill` takes them.
+fn cells_as_text(table: &Node, range: CellRange) -> Result<String> {
+    let rows: Vec<&Node> = rows_of(table).into_iter().filter(|row| row.index.is_some_and(|index| range.rows().contains(&index))).collect();
+    if !rows.iter().any(|row| cell_in(row, range.first.column).is_some()) {
+        return Err(Code::NotFound.because(format!("there is no cell {} in", range.first)).naming([table]));
+    }
+    let cell_text = |cell: &Node| match (cell.role.is_cell(), range.area()) {
+        (true, 1) => plain_text(cell),
+        (true, _) => plain_text(cell).replace(['\t', '\n'], " "),
+        (false, _) => cell.name.clone(),
+    };
+    let line = |row: &&Node| range.columns().map(|column| cell_in(row, column).map(cell_text).unwrap_or_default()).collect::<Vec<_>>().join("\t");
+    Ok(rows.iter().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+/// The element, or the one cell, that a handle names.
+pub(crate) async fn single(surface: &impl Surface, client: &Client, handle: Handle, deadline: Deadline) -> Result<Located> {
+    let element = resolve::by_ref(surface, client, handle, Purpose::Look, deadline).await?.element;
+    match handle.cells {
+        None => Ok(element),
+        Some(cells) if cells.area() == 1 => resolve::cell(client, &element, cells.first, Purpose::Look),
+        Some(_) => Err(Code::Invalid.because(format!("{handle} is a range; name one cell"))),
+    }
+}
+
+pub(crate) async fn inspect(surface: &impl Surface, client: &Client, handle: Handle, deadline: Deadline) -> Result<Inspection> {
+    let element = single(surface, client, handle, deadline).await?;
+    let details = surface.details(&element).await?;
+    let unlimited = Budget { bytes: usize::MAX, lines: 1 };
+    let page = client.print(unlimited, |printer| printer.with_refs_for_text().snapshot(&[element.entry()], ""));
+    let item = page.items.into_iter().next().ok_or_else(|| Code::Invalid.because("a sheet's row has no ref; name a cell"))?;
+    Ok(Inspection { line: page.lines, item, actions: details.actions, details: details.facts })
+}
+
+/// The refs to draw on a screenshot.
+pub(crate) fn labels(client: &Client, roots: &[Node]) -> Vec<Label> {
+    let mut pending: Vec<Entry> = roots.iter().rev().map(Entry::alone).collect();
+    let mut labels = Vec::new();
+    while let Some(entry) = pending.pop() {
+        let node = entry.node;
+        if let Some(bounds) = node.bounds.filter(|_| node.is_interactive() || node.role.is_collection()) {
+            labels.push(Label { text: client.label(&entry), bounds });
+        }
+        pending.extend(node.children.iter().rev().map(|child| entry.child(child)));
+    }
+    labels
+}

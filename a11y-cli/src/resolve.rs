@@ -1,0 +1,146 @@
+//! From a target to the live element. No command goes round this check.
+
+use std::rc::Rc;
+
+use crate::client::Client;
+use crate::command::Handle;
+use crate::deadline::Deadline;
+use crate::error::{Code, Result};
+use crate::surface::{Hidden, Located, Reading, Scope, Sight, Surface};
+use crate::tree::{Appearance, CellAddress, CellRange, ElementId, Known, Node, Role, State, best_named, quote};
+
+/// The most cells that one command reads or fills.
+const MOST_CELLS: u64 = 50_000;
+
+/// An element, and what could be seen around it before anything was done.
+pub struct Resolved {
+    pub element: Located,
+    pub scope: Scope,
+    pub visible: Rc<Sight>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The element only has to be alive.
+    Look,
+    /// It also has to be what the client was last shown.
+    Act,
+}
+
+/// The element behind a ref. With cells it is their table, read at those cells.
+pub async fn by_ref(surface: &impl Surface, client: &Client, handle: Handle, purpose: Purpose, deadline: Deadline) -> Result<Resolved> {
+    let known = client.look_up(handle.reference)?;
+    let id = &known.identity.id;
+    let scope = Scope::Around(id.clone());
+    let visible = Rc::new(surface.read(&scope.clone().into(), deadline).await?);
+    let mut element = Located::new(&visible, id);
+    for reading in wider_readings(&known) {
+        if element.is_none() {
+            element = Located::new(&Rc::new(surface.read(&reading, deadline).await?), id);
+        }
+    }
+    let reference = handle.reference;
+    let Some(mut element) = element else {
+        let was = &known.appearance;
+        return Err(Code::StaleRef.because(format!("{reference} {} {} no longer exists; nothing was done", was.role, quote(&was.name))));
+    };
+    let node = element.node();
+    if node.row_content != known.identity.row_content {
+        return Err(Code::StaleRef.because(format!("the row of {reference} has changed, so nothing was done; in its place is")).naming([node]));
+    }
+    if purpose == Purpose::Act && Appearance::from(node) != known.appearance {
+        let was = &known.appearance;
+        return Err(Code::StaleRef.because(format!("{reference} was {} {}, so nothing was done; it is now", was.role, quote(&was.name))).naming([node]));
+    }
+    if let Some(range) = handle.cells {
+        element = with_cells(surface, element, range, deadline).await?;
+    }
+    Ok(Resolved { element, scope, visible })
+}
+
+/// Where to look for an element that is out of view, cheapest first.
+fn wider_readings(known: &Known) -> impl Iterator<Item = Reading> {
+    let around = Reading::from(Scope::Around(known.identity.id.clone()));
+    let cells = known.row.clone().map(|(table, row)| (table, CellAddress { row, column: 0 }.into()));
+    let its_row = cells.is_some().then(|| Reading { cells: cells.clone(), ..around.clone() });
+    its_row.into_iter().chain([Reading { hidden: Hidden::All, cells, ..around }])
+}
+
+pub async fn with_cells(surface: &impl Surface, table: Located, range: CellRange, deadline: Deadline) -> Result<Located> {
+    let node = table.node();
+    if !node.role.is_collection() {
+        return Err(Code::Invalid.because(format!("only a table has cells such as {range}, and this is")).naming([node]));
+    }
+    if range.area() > MOST_CELLS {
+        return Err(Code::Limit.because(format!("{range} has {} cells, and the limit is {MOST_CELLS}", range.area())));
+    }
+    if range.area() == 1 && cell_of(node, range.first).is_some() {
+        return Ok(table);
+    }
+    let hidden = if node.is(State::Hidden) { Hidden::All } else { Hidden::None };
+    let reading = Reading { cells: Some((node.id.clone(), range)), hidden, ..Scope::Around(node.id.clone()).into() };
+    let sight = Rc::new(surface.read(&reading, deadline).await?);
+    Located::new(&sight, &node.id).ok_or_else(|| Code::StaleRef.because("the table has just gone; nothing was done"))
+}
+
+/// A table's rows, those of nested tables aside.
+pub fn rows_of(table: &Node) -> Vec<&Node> {
+    fn within(child: &Node) -> Vec<&Node> {
+ if child.role.is_collection() { Vec::new() } else { rows_of(child) }
+}
+    table.children.iter().flat_map(|child| child.role.is_row().then_some(child).into_iter().chain(within(child))).collect()
+}
+
+/// The item of a list is its only cell.
+pub fn cell_in(row: &Node, column: u32) -> Option<&Node> {
+    if row.role != Role::Row {
+        return (column == 0).then_some(row);
+    }
+    row.children.iter().zip(0..).find(|(cell, place)| cell.index.unwrap_or(*place) == column).map(|(cell, _)| cell)
+}
+
+pub fn cell_of(table: &Node, address: CellAddress) -> Option<&Node> {
+    cell_in(rows_of(table).into_iter().find(|row| row.index == Some(address.row))?, address.column)
+}
+
+/// One cell of a table that was read at it. Rows move, so outside a sheet the row must be as last shown.
+pub fn cell(client: &Client, table: &Located, address: CellAddress, purpose: Purpose) -> Result<Located> {
+    let node = table.node();
+    let cell = cell_of(node, address).ok_or_else(|| Code::NotFound.because(format!("there is no cell {address} in")).naming([node]))?;
+    let shown = client.row_content(&node.id, address.row);
+    if purpose == Purpose::Act && shown.is_some_and(|shown| shown != cell.row_content) {
+        return Err(Code::StaleRef.because(format!("row {} has changed since it was shown; nothing was done", address.row + 1)));
+    }
+    Ok(table.relative(cell))
+}
+
+/// The one element with this name, in view if there is one, and else out of it.
+pub async fn by_name(surface: &impl Surface, name: &str, role: Option<Role>, deadline: Deadline) -> Result<Resolved> {
+    let mut partial = Vec::new();
+    for hidden in [Hidden::None, Hidden::All] {
+        let reading = Reading { hidden, most_rows: 1000, ..Scope::Visible.into() };
+        let sight = Rc::new(surface.read(&reading, deadline).await?);
+        let mut found = best_named(sight.nodes().filter(|node| role.is_none_or(|role| node.role == role)), name);
+        if found.first().is_some_and(|node| !node.is_named(name)) {
+            partial = found.into_iter().cloned().collect();
+            continue;
+        }
+        if found.iter().any(|node| node.is_interactive()) {
+            found.retain(|node| node.is_interactive());
+        }
+        match found[..] {
+            [] => {}
+            [node] => return around(surface, &sight, &node.id, deadline).await,
+            _ => return Err(Code::Ambiguous.because(format!("{} elements are named {}:", found.len(), quote(name))).naming(found)),
+        }
+    }
+    let nearest = if partial.is_empty() { "" } else { "; the nearest are:" };
+    Err(Code::NotFound.because(format!("no {} is named {}{nearest}", role.map_or("element".into(), |role| role.to_string()), quote(name))).naming(&partial))
+}
+
+async fn around(surface: &impl Surface, sight: &Rc<Sight>, id: &ElementId, deadline: Deadline) -> Result<Resolved> {
+    let scope = Scope::Around(id.clone());
+    let visible = Rc::new(surface.read(&scope.clone().into(), deadline).await?);
+    let element = Located::new(&visible, id).or_else(|| Located::new(sight, id)).expect("it was found in this sight");
+    Ok(Resolved { element, scope, visible })
+}
