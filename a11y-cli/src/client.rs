@@ -79,7 +79,8 @@ impl Client {
     pub fn explain(&self, mut error: Error) -> Failure {
         if !error.elements.is_empty() {
             let entries: Vec<Entry> = error.elements.iter().map(Entry::alone).collect();
-            let page = self.print(ERROR_BUDGET, |printer| printer.with_refs_for_text().snapshot(&entries, "`find` lists more"));
+            let page = self
+                .print(ERROR_BUDGET, |printer| printer.with_refs_for_text().snapshot(&entries, "`find` lists more"));
             let separator = if entries.len() == 1 && error.code != Code::NotFound { " " } else { "\n" };
             error.message = format!("{}{separator}{}", error.message, page.lines);
         }
@@ -100,7 +101,8 @@ impl Clients {
     pub fn named(&self, name: &str) -> Rc<Client> {
         let mut clients = self.recent_first.borrow_mut();
         let known = clients.iter().position(|(known, _)| known == name).and_then(|at| clients.remove(at));
-        let new = || Rc::new(Client { refs: self.refs.clone(), seen: RefCell::default(), baseline: RefCell::default() });
+        let new =
+            || Rc::new(Client { refs: self.refs.clone(), seen: RefCell::default(), baseline: RefCell::default() });
         let client = known.map_or_else(new, |(_, client)| client);
         clients.push_front((name.to_owned(), client.clone()));
         clients.truncate(MOST_CLIENTS);

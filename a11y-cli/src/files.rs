@@ -20,13 +20,15 @@ pub fn save_capture(caller: &Caller, out: Option<&Path>, extension: &str, bytes:
         let file = write_in(path.parent().unwrap_or(&path), bytes).map_err(|error| cannot_save(&path, &error))?;
         return match file.persist_noclobber(&path) {
             Ok(_) => Ok(path),
-            Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => {
-                Err(Code::Invalid.because(format!("{} already exists", path.display())).with_hint("choose another name, or remove it first"))
-            }
+            Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => Err(Code::Invalid
+                .because(format!("{} already exists", path.display()))
+                .with_hint("choose another name, or remove it first")),
             Err(refused) => Err(cannot_save(&path, &refused.error)),
         };
     }
-    let save_in = |directory: PathBuf| save_by_time(&directory, extension, bytes).map_err(|error| cannot_save(&directory, &error));
+    let save_in = |directory: PathBuf| {
+        save_by_time(&directory, extension, bytes).map_err(|error| cannot_save(&directory, &error))
+    };
     match caller.variable("A11Y_CLI_SCREENSHOT_DIR") {
         Some(directory) => save_in(absolute(Path::new(directory))),
         None => save_in(SHARED_DIRECTORY.into()).or_else(|_| save_in(caller.data_home().join("a11y-cli/screenshots"))),
@@ -47,12 +49,16 @@ fn save_by_time(directory: &Path, extension: &str, bytes: &[u8]) -> io::Result<P
         let path = directory.join(format!("{milliseconds}.{extension}"));
         match file.persist_noclobber(&path) {
             Ok(_) => return Ok(path),
-            Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => (file, milliseconds) = (refused.file, milliseconds + 1),
+            Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => {
+                (file, milliseconds) = (refused.file, milliseconds + 1)
+            }
             Err(refused) => return Err(refused.error),
         }
     }
 }
 
 fn cannot_save(path: &Path, error: &io::Error) -> Error {
-    Code::Unavailable.because(format!("nothing could be saved at {}: {error}", path.display())).with_hint("use --out FILE, or set A11Y_CLI_SCREENSHOT_DIR")
+    Code::Unavailable
+        .because(format!("nothing could be saved at {}: {error}", path.display()))
+        .with_hint("use --out FILE, or set A11Y_CLI_SCREENSHOT_DIR")
 }

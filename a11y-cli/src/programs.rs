@@ -24,16 +24,29 @@ pub fn command_line(caller: &Caller, program: &str, arguments: &[String]) -> Res
         return Ok([path.display().to_string()].into_iter().chain(arguments.iter().cloned()).collect());
     }
     let exec = desktop_entries(caller).find_map(|path| exec_if_named(&path, program.trim())).ok_or_else(|| {
-        let hint = if program.trim().contains(' ') { "give the program and each argument as a word of its own" } else { "install it, or give its full path" };
-        Code::NotFound.because(format!("there is no program or desktop entry called {}", quote(program))).with_hint(hint)
+        let hint = if program.trim().contains(' ') {
+            "give the program and each argument as a word of its own"
+        } else {
+            "install it, or give its full path"
+        };
+        Code::NotFound
+            .because(format!("there is no program or desktop entry called {}", quote(program)))
+            .with_hint(hint)
     })?;
-    expand_exec(&exec, arguments).ok_or_else(|| Code::Invalid.because(format!("the desktop entry for {} has a malformed Exec line", quote(program))))
+    expand_exec(&exec, arguments).ok_or_else(|| {
+        Code::Invalid.because(format!("the desktop entry for {} has a malformed Exec line", quote(program)))
+    })
 }
 
 fn desktop_entries(caller: &Caller) -> impl Iterator<Item = PathBuf> {
     let shared = std::env::split_paths(caller.variable("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share"));
     std::iter::once(caller.data_home()).chain(shared).flat_map(|directory| {
-        let mut paths: Vec<PathBuf> = std::fs::read_dir(directory.join("applications")).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let mut paths: Vec<PathBuf> = std::fs::read_dir(directory.join("applications"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "desktop"));
         paths.sort();
         paths

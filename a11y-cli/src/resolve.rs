@@ -28,7 +28,13 @@ pub enum Purpose {
 }
 
 /// The element behind a ref. With cells it is their table, read at those cells.
-pub async fn by_ref(surface: &impl Surface, client: &Client, handle: Handle, purpose: Purpose, deadline: Deadline) -> Result<Resolved> {
+pub async fn by_ref(
+    surface: &impl Surface,
+    client: &Client,
+    handle: Handle,
+    purpose: Purpose,
+    deadline: Deadline,
+) -> Result<Resolved> {
     let known = client.look_up(handle.reference)?;
     let id = &known.identity.id;
     let scope = Scope::Around(id.clone());
@@ -42,15 +48,23 @@ pub async fn by_ref(surface: &impl Surface, client: &Client, handle: Handle, pur
     let reference = handle.reference;
     let Some(mut element) = element else {
         let was = &known.appearance;
-        return Err(Code::StaleRef.because(format!("{reference} {} {} no longer exists; nothing was done", was.role, quote(&was.name))));
+        return Err(Code::StaleRef.because(format!(
+            "{reference} {} {} no longer exists; nothing was done",
+            was.role,
+            quote(&was.name)
+        )));
     };
     let node = element.node();
     if node.row_content != known.identity.row_content {
-        return Err(Code::StaleRef.because(format!("the row of {reference} has changed, so nothing was done; in its place is")).naming([node]));
+        return Err(Code::StaleRef
+            .because(format!("the row of {reference} has changed, so nothing was done; in its place is"))
+            .naming([node]));
     }
     if purpose == Purpose::Act && Appearance::from(node) != known.appearance {
         let was = &known.appearance;
-        return Err(Code::StaleRef.because(format!("{reference} was {} {}, so nothing was done; it is now", was.role, quote(&was.name))).naming([node]));
+        return Err(Code::StaleRef
+            .because(format!("{reference} was {} {}, so nothing was done; it is now", was.role, quote(&was.name)))
+            .naming([node]));
     }
     if let Some(range) = handle.cells {
         element = with_cells(surface, element, range, deadline).await?;
@@ -66,10 +80,17 @@ fn wider_readings(known: &Known) -> impl Iterator<Item = Reading> {
     its_row.into_iter().chain([Reading { hidden: Hidden::All, cells, ..around }])
 }
 
-pub async fn with_cells(surface: &impl Surface, table: Located, range: CellRange, deadline: Deadline) -> Result<Located> {
+pub async fn with_cells(
+    surface: &impl Surface,
+    table: Located,
+    range: CellRange,
+    deadline: Deadline,
+) -> Result<Located> {
     let node = table.node();
     if !node.role.is_collection() {
-        return Err(Code::Invalid.because(format!("only a table has cells such as {range}, and this is")).naming([node]));
+        return Err(Code::Invalid
+            .because(format!("only a table has cells such as {range}, and this is"))
+            .naming([node]));
     }
     if range.area() > MOST_CELLS {
         return Err(Code::Limit.because(format!("{range} has {} cells, and the limit is {MOST_CELLS}", range.area())));
@@ -86,9 +107,13 @@ pub async fn with_cells(surface: &impl Surface, table: Located, range: CellRange
 /// A table's rows, those of nested tables aside.
 pub fn rows_of(table: &Node) -> Vec<&Node> {
     fn within(child: &Node) -> Vec<&Node> {
- if child.role.is_collection() { Vec::new() } else { rows_of(child) }
-}
-    table.children.iter().flat_map(|child| child.role.is_row().then_some(child).into_iter().chain(within(child))).collect()
+        if child.role.is_collection() { Vec::new() } else { rows_of(child) }
+    }
+    table
+        .children
+        .iter()
+        .flat_map(|child| child.role.is_row().then_some(child).into_iter().chain(within(child)))
+        .collect()
 }
 
 /// The item of a list is its only cell.
@@ -106,10 +131,13 @@ pub fn cell_of(table: &Node, address: CellAddress) -> Option<&Node> {
 /// One cell of a table that was read at it. Rows move, so outside a sheet the row must be as last shown.
 pub fn cell(client: &Client, table: &Located, address: CellAddress, purpose: Purpose) -> Result<Located> {
     let node = table.node();
-    let cell = cell_of(node, address).ok_or_else(|| Code::NotFound.because(format!("there is no cell {address} in")).naming([node]))?;
+    let cell = cell_of(node, address)
+        .ok_or_else(|| Code::NotFound.because(format!("there is no cell {address} in")).naming([node]))?;
     let shown = client.row_content(&node.id, address.row);
     if purpose == Purpose::Act && shown.is_some_and(|shown| shown != cell.row_content) {
-        return Err(Code::StaleRef.because(format!("row {} has changed since it was shown; nothing was done", address.row + 1)));
+        return Err(
+            Code::StaleRef.because(format!("row {} has changed since it was shown; nothing was done", address.row + 1))
+        );
     }
     Ok(table.relative(cell))
 }
@@ -131,11 +159,21 @@ pub async fn by_name(surface: &impl Surface, name: &str, role: Option<Role>, dea
         match found[..] {
             [] => {}
             [node] => return around(surface, &sight, &node.id, deadline).await,
-            _ => return Err(Code::Ambiguous.because(format!("{} elements are named {}:", found.len(), quote(name))).naming(found)),
+            _ => {
+                return Err(Code::Ambiguous
+                    .because(format!("{} elements are named {}:", found.len(), quote(name)))
+                    .naming(found));
+            }
         }
     }
     let nearest = if partial.is_empty() { "" } else { "; the nearest are:" };
-    Err(Code::NotFound.because(format!("no {} is named {}{nearest}", role.map_or("element".into(), |role| role.to_string()), quote(name))).naming(&partial))
+    Err(Code::NotFound
+        .because(format!(
+            "no {} is named {}{nearest}",
+            role.map_or("element".into(), |role| role.to_string()),
+            quote(name)
+        ))
+        .naming(&partial))
 }
 
 async fn around(surface: &impl Surface, sight: &Rc<Sight>, id: &ElementId, deadline: Deadline) -> Result<Resolved> {

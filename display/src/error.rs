@@ -23,10 +23,7 @@ pub enum ErrorKind {
 #[non_exhaustive]
 pub enum Error {
     #[error("{text:?} is not {expected}")]
-    Parse {
-        text: String,
-        expected: &'static str,
-    },
+    Parse { text: String, expected: &'static str },
     #[error("{0:?} is not the name of a key")]
     UnknownKey(String),
     #[error("the control character {0:?} cannot be typed")]
@@ -36,25 +33,15 @@ pub enum Error {
     #[error("the region {region} covers no part of the {}x{} screen", screen.width, screen.height)]
     EmptyRegion { region: Rect, screen: Rect },
     #[error("{what} must be between {min} and {max}")]
-    OutOfRange {
-        what: &'static str,
-        min: i64,
-        max: i64,
-    },
+    OutOfRange { what: &'static str, min: i64, max: i64 },
     #[error("DISPLAY is not set and several desktops are running: {}", list(.0))]
     SeveralDisplays(Vec<DisplayName>),
     #[error("display {0} belongs to another X server")]
     DisplayTaken(DisplayName),
     #[error("cannot connect to display {display}: {reason}")]
-    Connect {
-        display: DisplayName,
-        reason: String,
-    },
+    Connect { display: DisplayName, reason: String },
     #[error("display {display} does not admit this user: {reason}")]
-    NotAdmitted {
-        display: DisplayName,
-        reason: String,
-    },
+    NotAdmitted { display: DisplayName, reason: String },
     #[error("the X server does not answer")]
     ServerSilent,
     #[error("the connection to the X server was lost: {0}")]
@@ -62,10 +49,7 @@ pub enum Error {
     #[error("the X server refused a request: {0}")]
     Refused(String),
     #[error("{program} is not installed (Debian package {package})")]
-    NotInstalled {
-        program: &'static str,
-        package: &'static str,
-    },
+    NotInstalled { program: &'static str, package: &'static str },
     #[error("{part} did not start: {reason}")]
     StartFailed { part: &'static str, reason: String },
     #[error("{0} is not supported by this display")]
@@ -87,10 +71,7 @@ pub enum Error {
     #[error("cannot use {}: {source}", path.display())]
     File { path: PathBuf, source: io::Error },
     #[error("cannot {action}: {source}")]
-    Io {
-        action: &'static str,
-        source: io::Error,
-    },
+    Io { action: &'static str, source: io::Error },
 }
 
 impl Error {
@@ -112,13 +93,9 @@ impl Error {
             | Self::StartFailed { .. } => ErrorKind::Unavailable,
             Self::Unsupported(_) => ErrorKind::Unsupported,
             Self::NoWindow(_) => ErrorKind::NotFound,
-            Self::Timeout(_) | Self::TypingTimedOut { .. } | Self::TypingCancelled { .. } => {
-                ErrorKind::Timeout
-            }
+            Self::Timeout(_) | Self::TypingTimedOut { .. } | Self::TypingCancelled { .. } => ErrorKind::Timeout,
             Self::NoSpareKeycode(_) | Self::ClipboardTooLarge(_) => ErrorKind::Limit,
-            Self::Refused(_) | Self::UnsafeDirectory(_) | Self::File { .. } | Self::Io { .. } => {
-                ErrorKind::Io
-            }
+            Self::Refused(_) | Self::UnsafeDirectory(_) | Self::File { .. } | Self::Io { .. } => ErrorKind::Io,
         }
     }
 
@@ -128,26 +105,16 @@ impl Error {
     }
 
     pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::File {
-            path: path.to_owned(),
-            source,
-        }
+        move |source| Self::File { path: path.to_owned(), source }
     }
 
     pub(crate) fn io(action: &'static str) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Io { action, source }
     }
 
-    pub(crate) fn check_range(
-        what: &'static str,
-        value: impl Into<i64>,
-        min: i64,
-        max: i64,
-    ) -> Result<()> {
+    pub(crate) fn check_range(what: &'static str, value: impl Into<i64>, min: i64, max: i64) -> Result<()> {
         let inside = (min..=max).contains(&value.into());
-        inside
-            .then_some(())
-            .ok_or(Self::OutOfRange { what, min, max })
+        inside.then_some(()).ok_or(Self::OutOfRange { what, min, max })
     }
 }
 

@@ -52,21 +52,11 @@ impl Size {
 
 impl Rect {
     pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
-        Self {
-            x,
-            y,
-            width,
-            height,
-        }
+        Self { x, y, width, height }
     }
 
     fn from_edges(left: i32, top: i32, right: i32, bottom: i32) -> Self {
-        Self::new(
-            left,
-            top,
-            right.saturating_sub(left),
-            bottom.saturating_sub(top),
-        )
+        Self::new(left, top, right.saturating_sub(left), bottom.saturating_sub(top))
     }
 
     /// The first column past the rectangle.
@@ -84,10 +74,7 @@ impl Rect {
     }
 
     pub fn center(self) -> Point {
-        Point::new(
-            self.x.saturating_add(self.width / 2),
-            self.y.saturating_add(self.height / 2),
-        )
+        Point::new(self.x.saturating_add(self.width / 2), self.y.saturating_add(self.height / 2))
     }
 
     pub fn contains(self, point: Point) -> bool {
@@ -107,11 +94,7 @@ impl Rect {
 
     /// What `covers` leave of the rectangle, as pieces that do not overlap.
     pub fn subtract(self, covers: &[Rect]) -> Vec<Rect> {
-        let whole = if self.is_empty() {
-            Vec::new()
-        } else {
-            vec![self]
-        };
+        let whole = if self.is_empty() { Vec::new() } else { vec![self] };
         covers.iter().fold(whole, |pieces, &cover| {
             let rest = pieces.into_iter().flat_map(|piece| piece.around(cover));
             rest.filter(|piece| !piece.is_empty()).collect()

@@ -18,11 +18,7 @@ pub struct DisplayName {
 impl DisplayName {
     /// The display with this number on this machine.
     pub fn local(number: u16) -> Self {
-        Self {
-            host: None,
-            number,
-            screen: 0,
-        }
+        Self { host: None, number, screen: 0 }
     }
 
     pub fn number(&self) -> u16 {
@@ -70,11 +66,7 @@ impl FromStr for DisplayName {
                 _ if host.contains(['/', '\0']) => return None,
                 _ => Some(host.to_owned()),
             };
-            Some(Self {
-                host,
-                number: number.parse().ok()?,
-                screen: screen.parse().ok()?,
-            })
+            Some(Self { host, number: number.parse().ok()?, screen: screen.parse().ok()? })
         };
         parse().ok_or_else(|| Error::parse(text, "a display name such as :99"))
     }
@@ -82,12 +74,7 @@ impl FromStr for DisplayName {
 
 impl fmt::Display for DisplayName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}:{}",
-            self.host.as_deref().unwrap_or_default(),
-            self.number
-        )?;
+        write!(f, "{}:{}", self.host.as_deref().unwrap_or_default(), self.number)?;
         match self.screen {
             0 => Ok(()),
             screen => write!(f, ".{screen}"),

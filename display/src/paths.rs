@@ -56,14 +56,8 @@ mod tests {
         ensure_private(&dir).unwrap();
         ensure_private(&dir).unwrap();
         symlink(&dir, &link).unwrap();
-        assert!(matches!(
-            ensure_private(&link),
-            Err(Error::UnsafeDirectory(_))
-        ));
+        assert!(matches!(ensure_private(&link), Err(Error::UnsafeDirectory(_))));
         fs::set_permissions(&dir, fs::Permissions::from_mode(0o750)).unwrap();
-        assert!(matches!(
-            ensure_private(&dir),
-            Err(Error::UnsafeDirectory(_))
-        ));
+        assert!(matches!(ensure_private(&dir), Err(Error::UnsafeDirectory(_))));
     }
 }

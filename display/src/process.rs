@@ -19,8 +19,7 @@ impl Environ {
 
     pub fn get(&self, name: &str) -> Option<&str> {
         let mut entries = self.0.split(|&byte| byte == 0);
-        let value =
-            entries.find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
+        let value = entries.find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
         str::from_utf8(value).ok().filter(|value| !value.is_empty())
     }
 }
@@ -40,11 +39,7 @@ impl Stat {
         let text = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
         let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
         let field = |index| rest.split(' ').nth(index)?.parse::<u64>().ok();
-        let stat = Self {
-            name: name.to_owned(),
-            ticks: field(11)? + field(12)?,
-            start_time: field(19)?,
-        };
+        let stat = Self { name: name.to_owned(), ticks: field(11)? + field(12)?, start_time: field(19)? };
         (!rest.starts_with(['Z', 'X'])).then_some(stat)
     }
 }
@@ -58,31 +53,18 @@ pub fn numbered_entries(dir: impl AsRef<Path>) -> impl Iterator<Item = u32> {
 /// The process that listens at the other end of a socket, if it is in our pid namespace.
 pub fn peer(socket: &UnixStream) -> Option<u32> {
     // Not rustix: its pid type cannot hold the zero that stands for another namespace.
-    let mut peer = libc::ucred {
-        pid: 0,
-        uid: 0,
-        gid: 0,
-    };
+    let mut peer = libc::ucred { pid: 0, uid: 0, gid: 0 };
     let mut length = size_of_val(&peer) as libc::socklen_t;
     // SAFETY: the pointer and the length describe `peer`, which outlives the call.
     let status = unsafe {
         let out = (&raw mut peer).cast();
-        libc::getsockopt(
-            socket.as_raw_fd(),
-            libc::SOL_SOCKET,
-            libc::SO_PEERCRED,
-            out,
-            &mut length,
-        )
+        libc::getsockopt(socket.as_raw_fd(), libc::SOL_SOCKET, libc::SO_PEERCRED, out, &mut length)
     };
     (status == 0 && peer.pid > 0).then_some(peer.pid as u32)
 }
 
 /// Tries a condition that no event announces until it yields a value or the deadline passes.
-pub fn poll_until<T>(
-    deadline: Instant,
-    mut probe: impl FnMut() -> Result<Option<T>>,
-) -> Result<Option<T>> {
+pub fn poll_until<T>(deadline: Instant, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<Option<T>> {
     loop {
         let found = probe()?;
         if found.is_some() || Instant::now() >= deadline {

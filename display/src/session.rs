@@ -67,57 +67,35 @@ impl Session {
             accessibility_buses: published_bus(display).into_iter().collect(),
             display: name.clone(),
             runtime_dir: None,
-            authority: server
-                .authority
-                .as_ref()
-                .map(|found| found.path.display().to_string()),
+            authority: server.authority.as_ref().map(|found| found.path.display().to_string()),
         };
         let manager = server.window_manager_pid().ok().flatten();
-        let apps = display
-            .windows()
-            .unwrap_or_default()
-            .into_iter()
-            .filter_map(|window| window.pid);
+        let apps = display.windows().unwrap_or_default().into_iter().filter_map(|window| window.pid);
         for pid in manager.into_iter().chain(apps) {
             // A program on this display vouches for a bus, unless the bus was started for another.
-            session.adopt(&Environ::of(pid), |owner| {
-                owner.is_none_or(|owner| owner == name)
-            });
+            session.adopt(&Environ::of(pid), |owner| owner.is_none_or(|owner| owner == name));
         }
         // Our own environment proves nothing: DISPLAY is often the only variable that was changed.
-        session.adopt(&Environ::of(std::process::id()), |owner| {
-            owner == Some(name)
-        });
+        session.adopt(&Environ::of(std::process::id()), |owner| owner == Some(name));
         session
     }
 
     /// Takes the live buses named in `environ` whose own display satisfies `trusted`.
     fn adopt(&mut self, environ: &Environ, trusted: impl Fn(Option<&DisplayName>) -> bool) {
         let usable = |address: &String| {
-            bus_socket(address)
-                .and_then(|socket| connect_unix(&socket).ok())
-                .is_some_and(|socket| {
-                    let daemon = process::peer(&socket).map(Environ::of);
-                    trusted(
-                        daemon
-                            .and_then(|daemon| daemon.get("DISPLAY")?.parse().ok())
-                            .as_ref(),
-                    )
-                })
+            bus_socket(address).and_then(|socket| connect_unix(&socket).ok()).is_some_and(|socket| {
+                let daemon = process::peer(&socket).map(Environ::of);
+                trusted(daemon.and_then(|daemon| daemon.get("DISPLAY")?.parse().ok()).as_ref())
+            })
         };
         let variable = |name| environ.get(name).map(str::to_owned);
         if self.session_bus.is_none() {
             let runtime_dir = variable("XDG_RUNTIME_DIR");
-            let default = runtime_dir
-                .as_ref()
-                .map(|dir| format!("unix:path={dir}/bus"));
-            self.session_bus = variable("DBUS_SESSION_BUS_ADDRESS")
-                .or(default)
-                .filter(usable);
+            let default = runtime_dir.as_ref().map(|dir| format!("unix:path={dir}/bus"));
+            self.session_bus = variable("DBUS_SESSION_BUS_ADDRESS").or(default).filter(usable);
             self.runtime_dir = runtime_dir.filter(|_| self.session_bus.is_some());
         }
-        let new =
-            variable("AT_SPI_BUS_ADDRESS").filter(|bus| !self.accessibility_buses.contains(bus));
+        let new = variable("AT_SPI_BUS_ADDRESS").filter(|bus| !self.accessibility_buses.contains(bus));
         self.accessibility_buses.extend(new.filter(usable));
     }
 
@@ -129,34 +107,21 @@ impl Session {
             ("DBUS_SESSION_BUS_ADDRESS", self.session_bus.as_deref()),
             ("XDG_RUNTIME_DIR", self.runtime_dir.as_deref()),
         ];
-        let authority = self
-            .authority
-            .as_deref()
-            .map(|path| ("XAUTHORITY", Some(path)));
+        let authority = self.authority.as_deref().map(|path| ("XAUTHORITY", Some(path)));
         let all = own.into_iter().chain(authority).chain(SWITCHES);
-        all.map(|(name, value)| (name.to_owned(), value.map(str::to_owned)))
-            .collect()
+        all.map(|(name, value)| (name.to_owned(), value.map(str::to_owned))).collect()
     }
 }
 
 /// The address that the accessibility bus launcher left on the root window.
 fn published_bus(display: &Display) -> Option<String> {
     let server = &display.server;
-    let reply = server
-        .property(server.root, server.atoms.AT_SPI_BUS)
-        .ok()?
-        .reply()
-        .ok()?;
-    String::from_utf8(reply.value)
-        .ok()
-        .filter(|address| !address.is_empty())
+    let reply = server.property(server.root, server.atoms.AT_SPI_BUS).ok()?.reply().ok()?;
+    String::from_utf8(reply.value).ok().filter(|address| !address.is_empty())
 }
 
 fn bus_socket(address: &str) -> Option<SocketAddrUnix> {
-    let mut keys = address
-        .split(';')
-        .filter_map(|one| one.strip_prefix("unix:"))
-        .flat_map(|one| one.split(','));
+    let mut keys = address.split(';').filter_map(|one| one.strip_prefix("unix:")).flat_map(|one| one.split(','));
     keys.find_map(|key| match key.split_once('=')? {
         ("path", path) => SocketAddrUnix::new(unescape(path)?).ok(),
         ("abstract", name) => SocketAddrUnix::new_abstract_name(&unescape(name)?).ok(),

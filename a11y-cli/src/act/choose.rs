@@ -22,7 +22,11 @@ pub(super) async fn set_checked<S: Surface>(run: &mut Run<'_, S>, element: &Loca
     run.attempt(&Verb::CLICK, &Place::Element(element.clone()), None).await
 }
 
-pub(super) async fn pick_options<S: Surface>(run: &mut Run<'_, S>, holder: &Located, options: &[String]) -> Result<Outcome> {
+pub(super) async fn pick_options<S: Surface>(
+    run: &mut Run<'_, S>,
+    holder: &Located,
+    options: &[String],
+) -> Result<Outcome> {
     if holder.node().role == Role::Combobox {
         let [option] = options else { return Err(Code::Invalid.because("a combo box takes one option")) };
         return pick_from_drop_down(run, holder, option).await;
@@ -44,19 +48,32 @@ async fn pick_from_drop_down<S: Surface>(run: &mut Run<'_, S>, combobox: &Locate
     let opened = |sight: &Rc<Sight>| {
         let is_new = |node: &Node| combobox.sight.get(&node.id).is_none();
         let inside = sight.get(combobox.id()).filter(|node| !choices(node).is_empty());
-        let list = inside.or_else(|| sight.nodes().find(|node| is_new(node) && matches!(node.role, Role::Listbox | Role::Menu) && !choices(node).is_empty()));
+        let list = inside.or_else(|| {
+            sight.nodes().find(|node| {
+                is_new(node) && matches!(node.role, Role::Listbox | Role::Menu) && !choices(node).is_empty()
+            })
+        });
         Located::new(sight, &list?.id)
     };
     let list = match opened(&combobox.sight) {
         Some(list) => list,
         None => {
-            if let no_route @ Outcome::NoRoute(_) = run.attempt(&Verb::Action("expand".into()), &Place::Element(combobox.clone()), None).await? {
+            if let no_route @ Outcome::NoRoute(_) =
+                run.attempt(&Verb::Action("expand".into()), &Place::Element(combobox.clone()), None).await?
+            {
                 return Ok(no_route);
             }
             run.settle().await;
             match run.look_for(async |sight| Ok(opened(sight))).await? {
                 Ok(list) => list,
-                Err(_) => return Err(back_out(run, 0, Code::Unsupported.because("the combo box was opened, and shows no options that can be read")).await),
+                Err(_) => {
+                    return Err(back_out(
+                        run,
+                        0,
+                        Code::Unsupported.because("the combo box was opened, and shows no options that can be read"),
+                    )
+                    .await);
+                }
             }
         }
     };
@@ -71,7 +88,12 @@ fn choices(holder: &Node) -> Vec<&Node> {
     if holder.role == Role::Table {
         return rows_of(holder).into_iter().flat_map(Node::descendants).collect();
     }
-    let is_choice = |node: &&Node| node.role.is_choice() || node.role.is_row() || node.role == Role::Radio || node.role.is_menu_entry() && node.role != Role::Menu;
+    let is_choice = |node: &&Node| {
+        node.role.is_choice()
+            || node.role.is_row()
+            || node.role == Role::Radio
+            || node.role.is_menu_entry() && node.role != Role::Menu
+    };
     holder.descendants().skip(1).filter(is_choice).collect()
 }
 
@@ -91,13 +113,17 @@ async fn find_option<S: Surface>(run: &Run<'_, S>, holder: &Located, option: &st
 fn only_match<'n>(candidates: Vec<&'n Node>, name: &str, kind: &str) -> Result<&'n Node> {
     match best_named(candidates.iter().copied(), name)[..] {
         [only] if only.is_named(name) => Ok(only),
-        [first, ref more @ ..] if first.is_named(name) => {
-            Err(Code::Ambiguous.because(format!("more than one {kind} is named {}:", quote(name))).naming([first]).naming(more.iter().copied()))
-        }
+        [first, ref more @ ..] if first.is_named(name) => Err(Code::Ambiguous
+            .because(format!("more than one {kind} is named {}:", quote(name)))
+            .naming([first])
+            .naming(more.iter().copied())),
         _ => {
-            let names: Vec<String> = candidates.iter().filter(|node| !node.name.is_empty()).take(40).map(|node| quote(&node.name)).collect();
+            let names: Vec<String> =
+                candidates.iter().filter(|node| !node.name.is_empty()).take(40).map(|node| quote(&node.name)).collect();
             let more = if candidates.len() > 40 { " and more" } else { "" };
-            Err(Code::NotFound.because(format!("there is no {kind} {}; there are {}{more}", quote(name), names.join(", "))).with_hint("use one of these names"))
+            Err(Code::NotFound
+                .because(format!("there is no {kind} {}; there are {}{more}", quote(name), names.join(", ")))
+                .with_hint("use one of these names"))
         }
     }
 }
@@ -108,7 +134,11 @@ async fn click<S: Surface>(run: &Run<'_, S>, verb: &Verb, element: Located) -> R
 }
 
 /// With a target, the first label is looked for in its context menu.
-pub(super) async fn follow_menu<S: Surface>(run: &mut Run<'_, S>, target: Option<&Located>, labels: &[String]) -> Result<Outcome> {
+pub(super) async fn follow_menu<S: Surface>(
+    run: &mut Run<'_, S>,
+    target: Option<&Located>,
+    labels: &[String],
+) -> Result<Outcome> {
     let mut sight = run.before.clone();
     let mut entries = first_entries(&sight, &labels[0]);
     let mut opened = 0;
@@ -123,11 +153,16 @@ pub(super) async fn follow_menu<S: Surface>(run: &mut Run<'_, S>, target: Option
             if entries.is_empty() {
                 return Err(Code::NotFound.because(format!("there is no menu to find {} in", quote(label))));
             }
-            let entry = entries[0].relative(only_match(entries.iter().map(Located::node).collect(), label, "menu entry")?);
+            let entry =
+                entries[0].relative(only_match(entries.iter().map(Located::node).collect(), label, "menu entry")?);
             if open_entries(entry.node()).is_empty() {
                 route = click(run, &Verb::CLICK, entry.clone()).await?;
             }
-            if level + 1 < labels.len() { revealed(run, &sight, Some(&entry)).await } else { Ok((sight.clone(), Vec::new())) }
+            if level + 1 < labels.len() {
+                revealed(run, &sight, Some(&entry)).await
+            } else {
+                Ok((sight.clone(), Vec::new()))
+            }
         };
         match step.await {
             Ok(next) => (sight, entries) = next,
@@ -150,19 +185,29 @@ fn first_entries(sight: &Rc<Sight>, label: &str) -> Vec<Located> {
     let in_popups: Vec<&Node> = nodes().filter(|node| node.is(State::Popup)).flat_map(open_entries).collect();
     let in_bar: Vec<&Node> = nodes().filter(|node| node.role == Role::Menubar).flat_map(open_entries).collect();
     let buttons: Vec<&Node> = nodes().filter(|node| node.role == Role::Button && node.is_named(label)).collect();
-    let named = [&in_bar, &in_popups, &buttons].into_iter().find(|entries| entries.iter().any(|entry| entry.is_named(label)));
+    let named =
+        [&in_bar, &in_popups, &buttons].into_iter().find(|entries| entries.iter().any(|entry| entry.is_named(label)));
     let entries = named.unwrap_or(if in_popups.is_empty() { &in_bar } else { &in_popups });
     entries.iter().filter_map(|entry| Located::new(sight, &entry.id)).collect()
 }
 
 /// The entries that a click has just brought up: inside the entry clicked, or in a menu of their own.
-async fn revealed<S: Surface>(run: &mut Run<'_, S>, before: &Sight, clicked: Option<&Located>) -> Result<(Rc<Sight>, Vec<Located>)> {
+async fn revealed<S: Surface>(
+    run: &mut Run<'_, S>,
+    before: &Sight,
+    clicked: Option<&Located>,
+) -> Result<(Rc<Sight>, Vec<Located>)> {
     run.settle().await;
     let found = run.look_for(async |sight| {
         let mut entries = clicked.and_then(|clicked| sight.get(clicked.id())).map(open_entries).unwrap_or_default();
         if entries.is_empty() {
-            let is_entry = |node: &&Node| node.role.is_menu_entry() || node.role.is_toggle() || node.role == Role::Button;
-            entries = sight.nodes().filter(is_entry).filter(|node| !node.name.is_empty() && before.get(&node.id).is_none()).collect();
+            let is_entry =
+                |node: &&Node| node.role.is_menu_entry() || node.role.is_toggle() || node.role == Role::Button;
+            entries = sight
+                .nodes()
+                .filter(is_entry)
+                .filter(|node| !node.name.is_empty() && before.get(&node.id).is_none())
+                .collect();
         }
         let entries: Vec<Located> = entries.iter().filter_map(|entry| Located::new(sight, &entry.id)).collect();
         Ok((!entries.is_empty()).then(|| (sight.clone(), entries)))
@@ -176,7 +221,8 @@ async fn back_out<S: Surface>(run: &mut Run<'_, S>, levels: usize, error: Error)
     for _ in 0..=levels {
         // Escape goes only to a menu that we opened: anywhere else it could cancel a dialog.
         let Ok(sight) = run.look().await else { break };
-        let is_ours = |node: &Node| node.is(State::Popup) && !run.before.get(&node.id).is_some_and(|was| was.is(State::Popup));
+        let is_ours =
+            |node: &Node| node.is(State::Popup) && !run.before.get(&node.id).is_some_and(|was| was.is(State::Popup));
         if !sight.nodes().any(is_ours) || run.attempt(&escape, &Place::Current(sight), None).await.is_err() {
             break;
         }

@@ -31,7 +31,9 @@ pub(super) fn of(verb: &Verb, element: &Located) -> Option<Expectation> {
         // What a cell shows is not what was entered, so the back end checks those as it goes.
         Verb::Fill(_) if node.role.is_cell() => return None,
         Verb::Fill(text) => Wanted::Text(text.clone()),
-        Verb::Type(text) if node.is(State::Editable) && node.role.is_field() && !text.is_empty() && !text.contains(['\n', '\t']) => {
+        Verb::Type(text)
+            if node.is(State::Editable) && node.role.is_field() && !text.is_empty() && !text.contains(['\n', '\t']) =>
+        {
             // Typing over a selection, or past the part that a reading shows, can leave the value as it was.
             node.value.as_deref().is_none_or(str::is_empty).then_some(Wanted::OtherText)?
         }
@@ -61,11 +63,20 @@ impl Expectation {
         };
         let field = node.descendants().find(|part| part.is(State::Editable)).unwrap_or(node);
         let (met, complaint) = match &self.wanted {
-            Wanted::Text(text) => (holds(field, &surface.full_value(field).await?.unwrap_or_default(), text), "the field does not hold the text given"),
+            Wanted::Text(text) => (
+                holds(field, &surface.full_value(field).await?.unwrap_or_default(), text),
+                "the field does not hold the text given",
+            ),
             Wanted::OtherText => (field.value != self.before.value, "the keys were sent, and the field is still empty"),
-            Wanted::Number(number) => (node.value.as_deref().is_some_and(|value| same_number(value, *number)), "the value is not the one given"),
+            Wanted::Number(number) => (
+                node.value.as_deref().is_some_and(|value| same_number(value, *number)),
+                "the value is not the one given",
+            ),
             Wanted::On(on) => (node.is_on() == *on, "it did not change"),
-            Wanted::State(state) => (node.is(*state) || *state == State::Focused && node.descendants().any(|part| part.is(*state)), "it did not change"),
+            Wanted::State(state) => (
+                node.is(*state) || *state == State::Focused && node.descendants().any(|part| part.is(*state)),
+                "it did not change",
+            ),
             Wanted::Choice(option) => (shows_choice(node, field, option), "the choice did not take"),
             Wanted::InView => (!node.is(State::Hidden), "it is still out of view"),
         };
@@ -78,7 +89,8 @@ fn holds(field: &Node, value: &str, text: &str) -> bool {
         // Only the mask can be read, and toolkits mask by code point, by UTF-16 unit or by glyph.
         return value.is_empty() == text.is_empty() && (!text.is_ascii() || value.chars().count() == text.len());
     }
-    let as_number = field.role == Role::Spinbutton && text.trim().parse().is_ok_and(|number| same_number(value, number));
+    let as_number =
+        field.role == Role::Spinbutton && text.trim().parse().is_ok_and(|number| same_number(value, number));
     // Rich-text editors keep runs of spaces as no-break spaces.
     value == text || as_number || value.replace('\u{a0}', " ") == text
 }

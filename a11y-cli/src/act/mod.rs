@@ -61,13 +61,23 @@ pub(crate) async fn act(surface: &impl Surface, client: &Client, action: &Action
 }
 
 /// The back end gets the first try. What it has no way of its own for is built from clicks.
-async fn carry_out<S: Surface>(run: &mut Run<'_, S>, verb: &Verb, place: &Place, destination: Option<&Place>) -> Result<Outcome> {
+async fn carry_out<S: Surface>(
+    run: &mut Run<'_, S>,
+    verb: &Verb,
+    place: &Place,
+    destination: Option<&Place>,
+) -> Result<Outcome> {
     let element = if let Place::Element(element) = place { Some(element) } else { None };
     match (verb, element) {
-        (Verb::Check | Verb::Uncheck, Some(element)) => choose::set_checked(run, element, matches!(verb, Verb::Check)).await,
-        (Verb::Check | Verb::Uncheck | Verb::Select(_) | Verb::SetValue(_) | Verb::Action(_) | Verb::ScrollIntoView, None) => {
-            Err(Code::Invalid.because(format!("{} needs an element, not a point", <&str>::from(verb))).with_hint("use a ref from a snapshot, or click the point"))
+        (Verb::Check | Verb::Uncheck, Some(element)) => {
+            choose::set_checked(run, element, matches!(verb, Verb::Check)).await
         }
+        (
+            Verb::Check | Verb::Uncheck | Verb::Select(_) | Verb::SetValue(_) | Verb::Action(_) | Verb::ScrollIntoView,
+            None,
+        ) => Err(Code::Invalid
+            .because(format!("{} needs an element, not a point", <&str>::from(verb)))
+            .with_hint("use a ref from a snapshot, or click the point")),
         (Verb::Menu(labels), _) => choose::follow_menu(run, element, labels).await,
         (Verb::Select(options), Some(element)) => match run.attempt(verb, place, None).await? {
             Outcome::NoRoute(_) => choose::pick_options(run, element, options).await,
@@ -89,7 +99,10 @@ fn subject(verb: &Verb, place: &Place) -> Option<Located> {
 pub(crate) fn focused(sight: &Rc<Sight>) -> Option<Located> {
     let window = sight.roots.iter().find(|window| window.is(State::Active))?;
     let in_focus = || window.descendants().filter(|node| node.is(State::Focused));
-    Located::new(sight, &in_focus().find(|node| node.is(State::Editable)).or_else(|| in_focus().last()).unwrap_or(window).id)
+    Located::new(
+        sight,
+        &in_focus().find(|node| node.is(State::Editable)).or_else(|| in_focus().last()).unwrap_or(window).id,
+    )
 }
 
 fn describe(verb: &Verb, place: &Place, subject: Option<&Located>, reference: Option<&str>, route: Route) -> String {
@@ -102,7 +115,9 @@ fn describe(verb: &Verb, place: &Place, subject: Option<&Located>, reference: Op
     match (verb, place) {
         (Verb::Key(chords), _) => chords.iter().map(|chord| format!(" {chord}")).collect::<String>() + &receiver,
         (Verb::Type(_), Place::Current(_)) => format!("{receiver} via {route}"),
-        (Verb::Menu(labels), _) => format!(" {} via {route}", labels.iter().map(|label| quote(label)).collect::<Vec<_>>().join(" ")),
+        (Verb::Menu(labels), _) => {
+            format!(" {} via {route}", labels.iter().map(|label| quote(label)).collect::<Vec<_>>().join(" "))
+        }
         _ => format!("{target} via {route}"),
     }
 }
@@ -129,11 +144,18 @@ impl From<Resolved> for Start {
     }
 }
 
-async fn resolve_target(surface: &impl Surface, client: &Client, target: Option<&Target>, deadline: Deadline) -> Result<Start> {
+async fn resolve_target(
+    surface: &impl Surface,
+    client: &Client,
+    target: Option<&Target>,
+    deadline: Deadline,
+) -> Result<Start> {
     let point = match target {
         Some(Target::Ref(handle)) => {
             if handle.cells.is_some_and(|cells| cells.area() > 1) {
-                return Err(Code::Invalid.because(format!("{handle} is a range; an action takes one cell")).with_hint("to fill a range, name its first cell"));
+                return Err(Code::Invalid
+                    .because(format!("{handle} is a range; an action takes one cell"))
+                    .with_hint("to fill a range, name its first cell"));
             }
             let mut resolved = resolve::by_ref(surface, client, *handle, Purpose::Act, deadline).await?;
             if let Some(cells) = handle.cells {
@@ -141,7 +163,9 @@ async fn resolve_target(surface: &impl Surface, client: &Client, target: Option<
             }
             return Ok(resolved.into());
         }
-        Some(Target::Named { name, role }) => return Ok(resolve::by_name(surface, name, *role, deadline).await?.into()),
+        Some(Target::Named { name, role }) => {
+            return Ok(resolve::by_name(surface, name, *role, deadline).await?.into());
+        }
         Some(Target::Point(point)) => Some(*point),
         None => None,
     };

@@ -13,7 +13,13 @@ use crate::tree::{Role, State};
 /// Long enough for a form to validate, short enough that a real refusal comes promptly.
 const PATIENCE_FOR_ENABLED: Duration = Duration::from_secs(1);
 
-pub(super) async fn start(surface: &impl Surface, client: &Client, target: Option<&Target>, verb: &Verb, deadline: Deadline) -> Result<Start> {
+pub(super) async fn start(
+    surface: &impl Surface,
+    client: &Client,
+    target: Option<&Target>,
+    verb: &Verb,
+    deadline: Deadline,
+) -> Result<Start> {
     let patience = deadline.share(0.5).within(PATIENCE_FOR_ENABLED);
     let mut watch = None;
     loop {
@@ -21,7 +27,9 @@ pub(super) async fn start(surface: &impl Surface, client: &Client, target: Optio
         let Place::Element(element) = &start.place else { return Ok(start) };
         match (check(verb, element), &mut watch) {
             (Err(error), None) if error.code == Code::Disabled => watch = Some(surface.watch(&start.scope).await),
-            (Err(error), Some(watch)) if error.code == Code::Disabled && !patience.passed() => surface.changed(watch, patience).await,
+            (Err(error), Some(watch)) if error.code == Code::Disabled && !patience.passed() => {
+                surface.changed(watch, patience).await
+            }
             (verdict, _) => return verdict.map(|()| start),
         }
     }
@@ -31,20 +39,34 @@ pub(super) fn check(verb: &Verb, element: &Located) -> Result<()> {
     let node = element.node();
     let refuse = |code: Code, why: &str| Err(code.because(format!("{why}:")).naming([node]));
     let only_looks = matches!(verb, Verb::Hover | Verb::ScrollIntoView | Verb::Scroll { .. } | Verb::Mouse(_));
-    let takes_text = node.is(State::Editable) || node.role.is_cell() || matches!(node.role, Role::Textbox | Role::Spinbutton | Role::Combobox);
+    let takes_text = node.is(State::Editable)
+        || node.role.is_cell()
+        || matches!(node.role, Role::Textbox | Role::Spinbutton | Role::Combobox);
     match verb {
-        _ if node.is(State::Disabled) && !only_looks => refuse(Code::Disabled, "nothing was done, because it is disabled"),
+        _ if node.is(State::Disabled) && !only_looks => {
+            refuse(Code::Disabled, "nothing was done, because it is disabled")
+        }
         Verb::Fill(_) | Verb::SetValue(_) if node.is(State::ReadOnly) => refuse(Code::Unsupported, "it is read-only"),
         Verb::Fill(_) if !takes_text => refuse(Code::Unsupported, "fill needs a text field or a cell, and this is"),
         Verb::Fill(text) if text.contains('\n') && !node.is(State::Multiline) && !node.role.is_cell() => {
-            Err(Code::Invalid.because("the text has a line break, and the field holds one line").with_hint("fill it without the line break, then `key Enter`"))
+            Err(Code::Invalid
+                .because("the text has a line break, and the field holds one line")
+                .with_hint("fill it without the line break, then `key Enter`"))
         }
-        Verb::SetValue(_) if !matches!(node.role, Role::Slider | Role::Spinbutton) => refuse(Code::Unsupported, "set-value needs a slider or spin button, and this is"),
-        Verb::Select(_) if !node.role.is_collection() && !matches!(node.role, Role::Combobox | Role::Tablist | Role::Group) => {
+        Verb::SetValue(_) if !matches!(node.role, Role::Slider | Role::Spinbutton) => {
+            refuse(Code::Unsupported, "set-value needs a slider or spin button, and this is")
+        }
+        Verb::Select(_)
+            if !node.role.is_collection() && !matches!(node.role, Role::Combobox | Role::Tablist | Role::Group) =>
+        {
             refuse(Code::Unsupported, "select needs a combo box, list, table or tab list, and this is")
         }
-        Verb::Check | Verb::Uncheck if !node.role.is_toggle() && !node.is_on() => refuse(Code::Unsupported, "it cannot be checked; click it instead"),
-        Verb::Uncheck if node.is_on() && matches!(node.role, Role::Radio | Role::MenuItemRadio) => refuse(Code::Unsupported, "a radio button goes off only when another is checked"),
+        Verb::Check | Verb::Uncheck if !node.role.is_toggle() && !node.is_on() => {
+            refuse(Code::Unsupported, "it cannot be checked; click it instead")
+        }
+        Verb::Uncheck if node.is_on() && matches!(node.role, Role::Radio | Role::MenuItemRadio) => {
+            refuse(Code::Unsupported, "a radio button goes off only when another is checked")
+        }
         _ => Ok(()),
     }
 }

@@ -26,7 +26,13 @@ pub(crate) struct Run<'s, S: Surface> {
 }
 
 impl<'s, S: Surface> Run<'s, S> {
-    pub async fn begin(surface: &'s S, scope: Scope, before: Rc<Sight>, via: Option<Route>, deadline: Deadline) -> Self {
+    pub async fn begin(
+        surface: &'s S,
+        scope: Scope,
+        before: Rc<Sight>,
+        via: Option<Route>,
+        deadline: Deadline,
+    ) -> Self {
         let watch = surface.watch(&scope).await;
         let old_windows = Some(before.roots.iter().map(|window| window.id.clone()).collect());
         Self { surface, via, deadline, before, reading: Reading { old_windows, ..scope.into() }, watch }
@@ -57,7 +63,10 @@ impl<'s, S: Surface> Run<'s, S> {
     }
 
     /// Looks until `wanted` finds something. The inner error holds the last look.
-    pub async fn look_for<T>(&mut self, wanted: impl AsyncFn(&Rc<Sight>) -> Result<Option<T>>) -> Result<Result<T, Rc<Sight>>> {
+    pub async fn look_for<T>(
+        &mut self,
+        wanted: impl AsyncFn(&Rc<Sight>) -> Result<Option<T>>,
+    ) -> Result<Result<T, Rc<Sight>>> {
         let patience = self.deadline.share(0.7).within(PATIENCE_FOR_EFFECT);
         loop {
             let is_last_look = patience.passed();
@@ -79,7 +88,9 @@ impl<'s, S: Surface> Run<'s, S> {
             Some(expectation) => self.confirm(expectation).await.map_err(was_sent)?,
             None if no_wait => return Ok(String::new()),
             None => match self.look().await {
-                Err(error) if error.code == Code::AppUnresponsive => return Ok(format!("# the input was sent; since then {error}")),
+                Err(error) if error.code == Code::AppUnresponsive => {
+                    return Ok(format!("# the input was sent; since then {error}"));
+                }
                 after => after.map_err(was_sent)?,
             },
         };
@@ -94,7 +105,8 @@ impl<'s, S: Surface> Run<'s, S> {
 
     async fn confirm(&mut self, expectation: &Expectation) -> Result<Rc<Sight>> {
         let surface = self.surface;
-        let met = async |sight: &Rc<Sight>| Ok(expectation.verdict(surface, sight).await?.is_ok().then(|| sight.clone()));
+        let met =
+            async |sight: &Rc<Sight>| Ok(expectation.verdict(surface, sight).await?.is_ok().then(|| sight.clone()));
         match self.look_for(met).await? {
             Ok(sight) => Ok(sight),
             Err(sight) => expectation.verdict(surface, &sight).await?.map(|()| sight),

@@ -44,7 +44,9 @@ enum Invocation {
 
 pub fn main() -> ExitCode {
     let caller = Caller::this_process();
-    let json_by_default = caller.variable("A11Y_CLI_JSON").is_some_and(|value| !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str()));
+    let json_by_default = caller
+        .variable("A11Y_CLI_JSON")
+        .is_some_and(|value| !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str()));
     let rendered = match Cli::try_parse() {
         Ok(cli) => {
             let json = cli.json || json_by_default || matches!(cli.command, Invocation::Runtime(RuntimeCommand::Probe));
@@ -53,7 +55,8 @@ pub fn main() -> ExitCode {
         Err(usage) if usage.use_stderr() && (json_by_default || std::env::args_os().any(|word| word == "--json")) => {
             let message = usage.to_string();
             let sentence = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            Reply::Failure(Code::Invalid.because(sentence.split_whitespace().collect::<Vec<_>>().join(" ")).into()).render(true)
+            Reply::Failure(Code::Invalid.because(sentence.split_whitespace().collect::<Vec<_>>().join(" ")).into())
+                .render(true)
         }
         Err(usage) => usage.exit(),
     };
@@ -79,14 +82,31 @@ fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {
             command.check()?;
             let deadline = Deadline::after(timeout.unwrap_or(command.default_timeout()));
             let display = runtime::display_for(command.starts_display(), deadline)?;
-            daemon::send(&display, &Request { command, caller, timeout: timeout.map_or(deadline.remaining(), |given| given.min(deadline.remaining() + Duration::from_millis(1))), json })
+            daemon::send(
+                &display,
+                &Request {
+                    command,
+                    caller,
+                    timeout: timeout.map_or(deadline.remaining(), |given| {
+                        given.min(deadline.remaining() + Duration::from_millis(1))
+                    }),
+                    json,
+                },
+            )
         }
         Invocation::Runtime(RuntimeCommand::Probe) => Ok(Reply::Probe(probe::probe(&caller, timeout)).render(json)),
         Invocation::Runtime(RuntimeCommand::Display(command)) => Ok(runtime::run(&command, timeout)?.render(json)),
         Invocation::Daemon { display } => {
             tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
             // The client that started it reads a failure from standard output.
-            Ok(daemon::serve(&display).err().map(|error| Rendered { stdout: error.message, exit_status: error.code.exit_status(), ..Rendered::default() }).unwrap_or_default())
+            Ok(daemon::serve(&display)
+                .err()
+                .map(|error| Rendered {
+                    stdout: error.message,
+                    exit_status: error.code.exit_status(),
+                    ..Rendered::default()
+                })
+                .unwrap_or_default())
         }
     }
 }
@@ -94,7 +114,11 @@ fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {
 fn read_stdin() -> Result<String> {
     let mut text = String::new();
     let read = std::io::stdin().take(LONGEST_INPUT + 1).read_to_string(&mut text);
-    if read.map_err(|error| Code::Invalid.because(format!("standard input could not be read as UTF-8 text: {error}")))? as u64 > LONGEST_INPUT {
+    if read
+        .map_err(|error| Code::Invalid.because(format!("standard input could not be read as UTF-8 text: {error}")))?
+        as u64
+        > LONGEST_INPUT
+    {
         return Err(Code::Limit.because(format!("the text is over {} MB", LONGEST_INPUT >> 20)));
     }
     Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))

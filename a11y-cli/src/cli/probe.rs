@@ -25,7 +25,8 @@ pub fn probe(caller: &Caller, timeout: Option<Duration>) -> Probe {
     probe.display_available = probe.check(display.as_ref());
     let Ok(display) = display else { return probe };
 
-    probe.desktop_available = probe.check(display.has_window_manager().ok().filter(|has| *has).ok_or("no window manager is running"));
+    probe.desktop_available =
+        probe.check(display.has_window_manager().ok().filter(|has| *has).ok_or("no window manager is running"));
     probe.input_available = probe.check(display.has_input().then_some(()).ok_or("the X server has no XTEST extension"));
     probe.screenshot_available = probe.check(display.read_pixel());
     probe.vnc_available = probe.check(greet_vnc(display.name(), deadline.share(0.2)));
@@ -52,9 +53,12 @@ fn greet_vnc(display: &DisplayName, deadline: Deadline) -> Result<(), String> {
 }
 
 fn count_apps(session: &Session, deadline: Deadline) -> Result<usize, String> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())?;
     let listing = deadline.run(async { Bus::find(session).await?.registered().await });
-    let apps = tokio::task::LocalSet::new().block_on(&runtime, listing).ok_or("the accessibility bus or its registry did not answer")?;
+    let apps = tokio::task::LocalSet::new()
+        .block_on(&runtime, listing)
+        .ok_or("the accessibility bus or its registry did not answer")?;
     runtime.shutdown_background();
     apps.map(|apps| apps.len()).map_err(|error| error.message)
 }

@@ -119,7 +119,11 @@ pub enum Motion {
 #[derive(Clone, Debug, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Verb {
-    Click { button: Button, count: u8, hold: Option<Chord> },
+    Click {
+        button: Button,
+        count: u8,
+        hold: Option<Chord>,
+    },
     Fill(String),
     Type(String),
     Key(Vec<Chord>),
@@ -129,7 +133,10 @@ pub enum Verb {
     SetValue(f64),
     Focus,
     Hover,
-    Scroll { direction: Direction, amount: u32 },
+    Scroll {
+        direction: Direction,
+        amount: u32,
+    },
     ScrollIntoView,
     Drag(Target),
     Action(String),
@@ -176,23 +183,38 @@ impl ActCommand {
     pub fn action(&self) -> Result<Action> {
         let text = |input: &TextInput, words| Ok::<_, crate::error::Error>(input.resolve(words)?.replace("\r\n", "\n"));
         let action = match self {
-            Self::Click { on, count, button, hold } => on.only(Verb::Click { button: *button, count: *count, hold: hold.clone() })?,
-            Self::Fill { on, input } => Action { secret: input.secret, ..on.targeted(input.operands(), |words| Ok(Verb::Fill(text(input, words)?)))? },
-            Self::Type { on, input } => Action { secret: input.secret, ..on.flagged(|words| Ok(Verb::Type(text(input, words)?)))? },
-            Self::Key(on) => on.flagged(|words| Ok(Verb::Key(some(words, "key")?.iter().map(|word| word.parse()).collect::<Result<_, _>>()?)))?,
+            Self::Click { on, count, button, hold } => {
+                on.only(Verb::Click { button: *button, count: *count, hold: hold.clone() })?
+            }
+            Self::Fill { on, input } => Action {
+                secret: input.secret,
+                ..on.targeted(input.operands(), |words| Ok(Verb::Fill(text(input, words)?)))?
+            },
+            Self::Type { on, input } => {
+                Action { secret: input.secret, ..on.flagged(|words| Ok(Verb::Type(text(input, words)?)))? }
+            }
+            Self::Key(on) => on.flagged(|words| {
+                Ok(Verb::Key(some(words, "key")?.iter().map(|word| word.parse()).collect::<Result<_, _>>()?))
+            })?,
             Self::Select(on) => on.targeted(1, |words| Ok(Verb::Select(some(words, "option")?)))?,
             Self::Check(on) => on.only(Verb::Check)?,
             Self::Uncheck(on) => on.only(Verb::Uncheck)?,
             Self::SetValue(on) => on.targeted(1, |words| number(one(words, "number")?).map(Verb::SetValue))?,
             Self::Focus(on) => on.only(Verb::Focus)?,
             Self::Hover(on) => on.only(Verb::Hover)?,
-            Self::Scroll { on, direction, amount } => on.optional(0, |words| none(words, Verb::Scroll { direction: *direction, amount: *amount }))?,
+            Self::Scroll { on, direction, amount } => {
+                on.optional(0, |words| none(words, Verb::Scroll { direction: *direction, amount: *amount }))?
+            }
             Self::ScrollIntoView(on) => on.only(Verb::ScrollIntoView)?,
             Self::Drag(on) => on.targeted(1, |words| Ok(Verb::Drag(one(words, "target to drag to")?.parse()?)))?,
-            Self::Action(on) => on.targeted(1, |words| Ok(Verb::Action(one(words, "action name")?.trim().to_owned())))?,
+            Self::Action(on) => {
+                on.targeted(1, |words| Ok(Verb::Action(one(words, "action name")?.trim().to_owned())))?
+            }
             Self::Menu(on) => on.flagged(|words| Ok(Verb::Menu(some(words, "menu label")?)))?,
             Self::Mouse { motion: Motion::Move, on, .. } => on.only(Verb::Mouse(None))?,
-            Self::Mouse { motion, on, button } => on.optional(0, |words| none(words, Verb::Mouse(Some((*button, *motion == Motion::Down)))))?,
+            Self::Mouse { motion, on, button } => {
+                on.optional(0, |words| none(words, Verb::Mouse(Some((*button, *motion == Motion::Down)))))?
+            }
         };
         Ok(action)
     }
@@ -210,7 +232,10 @@ impl On {
 
     fn targeted<'s>(&'s self, operands: usize, verb: impl FnOnce(&'s [String]) -> Result<Verb>) -> Result<Action> {
         let action = self.optional(operands, verb)?;
-        action.aim.as_ref().ok_or_else(|| Code::Invalid.because("no target was given: name a ref, a point or --name"))?;
+        action
+            .aim
+            .as_ref()
+            .ok_or_else(|| Code::Invalid.because("no target was given: name a ref, a point or --name"))?;
         Ok(action)
     }
 

@@ -78,11 +78,16 @@ pub struct Caller {
 
 impl Caller {
     pub fn this_process() -> Self {
-        let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| Some((name.into_string().ok()?, value.into_string().ok()?));
+        let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        };
         let environment: BTreeMap<_, _> = std::env::vars_os().filter_map(as_text).collect();
         Self {
             client: environment.get("A11Y_CLI_CLIENT").map(|name| name.trim().to_owned()).unwrap_or_default(),
-            directory: std::env::current_dir().ok().filter(|path| path.to_str().is_some()).unwrap_or_else(|| "/".into()),
+            directory: std::env::current_dir()
+                .ok()
+                .filter(|path| path.to_str().is_some())
+                .unwrap_or_else(|| "/".into()),
             environment,
         }
     }

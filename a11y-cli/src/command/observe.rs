@@ -66,7 +66,10 @@ pub struct Output {
 impl Output {
     pub fn budget(&self) -> Budget {
         let usual = Budget::default();
-        Budget { bytes: self.max_bytes.map_or(usual.bytes, |bytes| bytes as usize), lines: self.limit.map_or(usual.lines, |lines| lines as usize) }
+        Budget {
+            bytes: self.max_bytes.map_or(usual.bytes, |bytes| bytes as usize),
+            lines: self.limit.map_or(usual.lines, |lines| lines as usize),
+        }
     }
 }
 
@@ -138,7 +141,11 @@ pub struct Screenshot {
 impl Screenshot {
     /// A file's name must not promise one format and hold the other.
     pub fn format(&self) -> Result<Format> {
-        let extension = self.out.as_ref().and_then(|path| path.extension()).map(|extension| extension.to_string_lossy().to_lowercase());
+        let extension = self
+            .out
+            .as_ref()
+            .and_then(|path| path.extension())
+            .map(|extension| extension.to_string_lossy().to_lowercase());
         match (extension.as_deref(), self.png) {
             (Some("jpg" | "jpeg"), true) => Err(Code::Invalid.because("--png was given with a JPEG file name")),
             (Some("png"), _) | (_, true) => Ok(Format::Png),

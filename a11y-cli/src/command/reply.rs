@@ -128,7 +128,8 @@ impl Reply {
             #[serde(flatten)]
             reply: &'a Reply,
         }
-        serde_json::to_string(&WithOk { ok: self.exit_status() == 0, reply: self }).expect("replies hold only text and numbers")
+        serde_json::to_string(&WithOk { ok: self.exit_status() == 0, reply: self })
+            .expect("replies hold only text and numbers")
     }
 }
 
@@ -139,7 +140,10 @@ impl Image {
             return String::new();
         }
         let clipped = if self.clipped { ", clipped to the screen" } else { "" };
-        format!("{}x{}{clipped}; screen point = {} + image point / {:.4}", self.width, self.height, self.origin, self.scale)
+        format!(
+            "{}x{}{clipped}; screen point = {} + image point / {:.4}",
+            self.width, self.height, self.origin, self.scale
+        )
     }
 }
 
@@ -155,7 +159,14 @@ impl fmt::Display for Reply {
             Self::Text { text } => f.write_str(text),
             Self::Inspection(inspection) => {
                 let actions: Vec<String> = inspection.actions.iter().map(|action| quote(action)).collect();
-                write!(f, "{}\nbounds: {}\ncenter: {}\nactions: {}", inspection.line, inspection.item.bounds, inspection.item.center, actions.join(" "))?;
+                write!(
+                    f,
+                    "{}\nbounds: {}\ncenter: {}\nactions: {}",
+                    inspection.line,
+                    inspection.item.bounds,
+                    inspection.item.center,
+                    actions.join(" ")
+                )?;
                 inspection.details.iter().try_for_each(|(key, value)| write!(f, "\n{key}: {}", quote(value)))
             }
             Self::Image(image) => write!(f, "{}", image.path.display()),
@@ -164,7 +175,10 @@ impl fmt::Display for Reply {
                 write!(f, "ok display {display} {size}{}", if *already_running { " (already running)" } else { "" })
             }
             Self::Environment { environment } => {
-                let line = |(name, value): (&String, &Option<String>)| match value.as_deref().and_then(|value| shlex::try_quote(value).ok()) {
+                let line = |(name, value): (&String, &Option<String>)| match value
+                    .as_deref()
+                    .and_then(|value| shlex::try_quote(value).ok())
+                {
                     Some(value) => format!("export {name}={value}"),
                     None => format!("unset {name}"),
                 };

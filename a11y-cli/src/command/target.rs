@@ -22,7 +22,8 @@ impl FromStr for Handle {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (reference, cells) = text.split_once(':').map_or((text, None), |(reference, cells)| (reference, Some(cells)));
+        let (reference, cells) =
+            text.split_once(':').map_or((text, None), |(reference, cells)| (reference, Some(cells)));
         Ok(Self { reference: reference.parse()?, cells: cells.map(str::parse).transpose()? })
     }
 }
@@ -101,8 +102,12 @@ impl TargetFlags {
             (flagged, _) => (flagged, words),
         };
         let aim = match target {
-            Some(Target::Point(_)) if self.at.is_some() => return Err(Code::Invalid.because("two points were given as the target")),
-            Some(Target::Named { name, .. }) if name.trim().is_empty() => return Err(Code::Invalid.because("--name is empty")),
+            Some(Target::Point(_)) if self.at.is_some() => {
+                return Err(Code::Invalid.because("two points were given as the target"));
+            }
+            Some(Target::Named { name, .. }) if name.trim().is_empty() => {
+                return Err(Code::Invalid.because("--name is empty"));
+            }
             Some(target) => Some(Aim { target, fallback: self.at }),
             None => self.at.map(|point| Target::Point(point).into()),
         };

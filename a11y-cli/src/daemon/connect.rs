@@ -27,7 +27,8 @@ fn unreachable(error: io::Error) -> Error {
 pub fn send(display: &DisplayName, request: &Request) -> Result<Rendered> {
     let files = Files::of(display)?;
     let deadline = Deadline::after(request.timeout + GRACE);
-    let mut line = serde_json::to_vec(&Envelope { build: Build::current(), request }).map_err(|error| Code::Invalid.because(error.to_string()))?;
+    let mut line = serde_json::to_vec(&Envelope { build: Build::current(), request })
+        .map_err(|error| Code::Invalid.because(error.to_string()))?;
     line.push(b'\n');
     if line.len() as u64 > LONGEST_REQUEST {
         return Err(Code::Limit.because(format!("the request is over {} MB", LONGEST_REQUEST >> 20)));
@@ -44,7 +45,8 @@ pub fn send(display: &DisplayName, request: &Request) -> Result<Rendered> {
             Err(error) if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) => {}
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => break,
             Err(_) => {
-                let complaint = "the daemon ended before it answered, so the command may or may not have been carried out";
+                let complaint =
+                    "the daemon ended before it answered, so the command may or may not have been carried out";
                 return Err(Code::Unavailable.because(complaint).with_hint("take a snapshot before repeating it"));
             }
         }
@@ -71,7 +73,11 @@ fn start(display: &DisplayName, files: &Files, deadline: Deadline) -> Result<Uni
     }
     let (mut report, daemons_end) = UnixStream::pair().map_err(unreachable)?;
     let mut command = Command::new(std::env::current_exe().map_err(unreachable)?);
-    command.args(["daemon", &display.to_string()]).current_dir("/").stdin(Stdio::null()).stdout(OwnedFd::from(daemons_end));
+    command
+        .args(["daemon", &display.to_string()])
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .stdout(OwnedFd::from(daemons_end));
     programs::detach(command.stderr(File::create(files.log()).map_err(unreachable)?));
     #[expect(clippy::zombie_processes, reason = "the daemon outlives this process")]
     let _ = command.spawn().map_err(unreachable)?;
@@ -81,7 +87,9 @@ fn start(display: &DisplayName, files: &Files, deadline: Deadline) -> Result<Uni
     report.set_read_timeout(Some(deadline.remaining().max(Duration::from_millis(1)))).map_err(unreachable)?;
     report.read_to_string(&mut complaint).map_err(unreachable)?;
     if !complaint.is_empty() {
-        return Err(Code::Unavailable.because(complaint.trim()).with_hint("check DISPLAY, or start a desktop with `a11y-cli display up`"));
+        return Err(Code::Unavailable
+            .because(complaint.trim())
+            .with_hint("check DISPLAY, or start a desktop with `a11y-cli display up`"));
     }
     UnixStream::connect(files.socket()).map_err(unreachable)
 }
@@ -91,7 +99,9 @@ pub fn stop(display: &DisplayName, deadline: Deadline) -> Result<()> {
     let Ok(mut socket) = UnixStream::connect(Files::of(display)?.socket()) else { return Ok(()) };
     let pid: Pid = rustix::net::sockopt::socket_peercred(&socket).map_err(|error| unreachable(error.into()))?.pid;
     for signal in [Signal::TERM, Signal::KILL] {
-        socket.set_read_timeout(Some(deadline.share(0.3).remaining().max(Duration::from_millis(1)))).map_err(unreachable)?;
+        socket
+            .set_read_timeout(Some(deadline.share(0.3).remaining().max(Duration::from_millis(1))))
+            .map_err(unreachable)?;
         let _ = kill_process(pid, signal);
         if !socket.read(&mut [0]).is_err_and(|error| error.kind() == ErrorKind::WouldBlock) {
             break;

@@ -30,10 +30,13 @@ impl Dispatcher {
         let deadline = Deadline::after(request.timeout);
         let secret = RefCell::new(None);
         let timed_out = || {
-            let effect = if matches!(request.command, Command::Observe(_)) { "" } else { "; it may have had its effect" };
-            Err(Code::Timeout.because(format!("the command was not done within {} ms{effect}", request.timeout.as_millis())))
+            let effect =
+                if matches!(request.command, Command::Observe(_)) { "" } else { "; it may have had its effect" };
+            Err(Code::Timeout
+                .because(format!("the command was not done within {} ms{effect}", request.timeout.as_millis())))
         };
-        let result = deadline.run(Box::pin(self.run(request, &client, &secret, deadline))).await.unwrap_or_else(timed_out);
+        let result =
+            deadline.run(Box::pin(self.run(request, &client, &secret, deadline))).await.unwrap_or_else(timed_out);
         let mut reply = result.unwrap_or_else(|error| Reply::Failure(client.explain(error)));
         match (secret.into_inner(), &mut reply) {
             (Some(secret), Reply::Acted(acted)) => act::hide(&secret, &mut acted.changes),
@@ -43,16 +46,30 @@ impl Dispatcher {
         reply
     }
 
-    async fn run(&self, request: &Request, client: &Client, secret: &RefCell<Option<String>>, deadline: Deadline) -> Result<Reply> {
+    async fn run(
+        &self,
+        request: &Request,
+        client: &Client,
+        secret: &RefCell<Option<String>>,
+        deadline: Deadline,
+    ) -> Result<Reply> {
         let (desktop, caller) = (&self.desktop, &request.caller);
         Ok(match &request.command {
             Command::Observe(command) => match command {
-                ObserveCommand::Snapshot(snapshot) => Reply::Page(observe::snapshot(desktop, client, snapshot, deadline).await?),
+                ObserveCommand::Snapshot(snapshot) => {
+                    Reply::Page(observe::snapshot(desktop, client, snapshot, deadline).await?)
+                }
                 ObserveCommand::Find(find) => Reply::Page(observe::find(desktop, client, find, deadline).await?),
-                ObserveCommand::Text(of) => Reply::Text { text: observe::text(desktop, client, of.required()?, deadline).await? },
-                ObserveCommand::Inspect(of) => Reply::Inspection(observe::inspect(desktop, client, of.required()?, deadline).await?),
+                ObserveCommand::Text(of) => {
+                    Reply::Text { text: observe::text(desktop, client, of.required()?, deadline).await? }
+                }
+                ObserveCommand::Inspect(of) => {
+                    Reply::Inspection(observe::inspect(desktop, client, of.required()?, deadline).await?)
+                }
                 ObserveCommand::Windows => Reply::Page(desktop.list_windows(client, deadline).await?),
-                ObserveCommand::Screenshot(screenshot) => Reply::Image(desktop.screenshot(client, caller, screenshot, deadline).await?),
+                ObserveCommand::Screenshot(screenshot) => {
+                    Reply::Image(desktop.screenshot(client, caller, screenshot, deadline).await?)
+                }
                 ObserveCommand::Wait(wait) => Reply::Acted(observe::wait(desktop, client, wait, deadline).await?),
             },
             Command::Act(command) => {
@@ -63,7 +80,9 @@ impl Dispatcher {
                 let _turn = self.take_turn(deadline).await?;
                 Reply::Acted(act::act(desktop, client, &action, deadline).await?)
             }
-            Command::Desktop(DesktopCommand::Launch(launch)) => Reply::Page(desktop.launch(client, caller, launch, deadline).await?),
+            Command::Desktop(DesktopCommand::Launch(launch)) => {
+                Reply::Page(desktop.launch(client, caller, launch, deadline).await?)
+            }
             Command::Desktop(DesktopCommand::Window(command)) => {
                 let _turn = self.take_turn(deadline).await?;
                 Reply::Acted(desktop.manage_window(client, command, deadline).await?)
@@ -74,6 +93,8 @@ impl Dispatcher {
 
     async fn take_turn(&self, deadline: Deadline) -> Result<impl Drop> {
         let turn = deadline.share(0.8).run(self.turn.lock()).await;
-        turn.ok_or_else(|| Code::Timeout.because("another action was still running, so nothing was done").with_hint("try again"))
+        turn.ok_or_else(|| {
+            Code::Timeout.because("another action was still running, so nothing was done").with_hint("try again")
+        })
     }
 }

@@ -51,10 +51,14 @@ async fn run(display: &DisplayName) -> Result<()> {
     let refs = Rc::new(Refs::open(&files.refs()).map_err(cannot_start)?);
     let _ = std::fs::remove_file(files.socket());
     let listener = UnixListener::bind(files.socket()).map_err(cannot_start)?;
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate()).map_err(cannot_start)?, signal(SignalKind::interrupt()).map_err(cannot_start)?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate()).map_err(cannot_start)?,
+        signal(SignalKind::interrupt()).map_err(cannot_start)?,
+    );
     let dispatcher = Dispatcher::new(Desktop::new(connection, refs.clone()), refs);
     let daemon = Rc::new(Daemon { dispatcher, files, build: Build::current(), outdated: Notify::new() });
-    rustix::stdio::dup2_stdout(File::options().write(true).open("/dev/null").map_err(cannot_start)?).map_err(|error| cannot_start(error.into()))?;
+    rustix::stdio::dup2_stdout(File::options().write(true).open("/dev/null").map_err(cannot_start)?)
+        .map_err(|error| cannot_start(error.into()))?;
 
     let mut connections = JoinSet::new();
     let time_to_finish = loop {
@@ -83,7 +87,10 @@ async fn claim(files: &Files) -> io::Result<File> {
         Ok(()) => file,
         Err(_) => {
             let locking = tokio::task::spawn_blocking(move || file.lock().map(|()| file));
-            Deadline::after(PATIENCE_FOR_PREDECESSOR).run(locking).await.ok_or_else(|| io::Error::other("an older one has not left"))???
+            Deadline::after(PATIENCE_FOR_PREDECESSOR)
+                .run(locking)
+                .await
+                .ok_or_else(|| io::Error::other("an older one has not left"))???
         }
     };
     file.set_len(0)?;
@@ -96,7 +103,8 @@ impl Daemon {
         let (reader, mut writer) = socket.split();
         let mut reader = BufReader::new(reader.take(LONGEST_REQUEST + 1));
         let mut line = Vec::new();
-        if !matches!(Deadline::after(PATIENCE_FOR_CLIENT).run(reader.read_until(b'\n', &mut line)).await, Some(Ok(1..))) {
+        if !matches!(Deadline::after(PATIENCE_FOR_CLIENT).run(reader.read_until(b'\n', &mut line)).await, Some(Ok(1..)))
+        {
             return;
         }
         let response = tokio::select! {
@@ -119,8 +127,12 @@ impl Daemon {
                 self.outdated.notify_one();
                 Response::Leaving
             }
-            (_, Ok(Envelope { request, .. })) => Response::Reply(self.dispatcher.reply_to(&request).await.render(request.json)),
-            (_, Err(error)) => Response::Reply(Reply::Failure(Code::Invalid.because(format!("the request is malformed: {error}")).into()).render(true)),
+            (_, Ok(Envelope { request, .. })) => {
+                Response::Reply(self.dispatcher.reply_to(&request).await.render(request.json))
+            }
+            (_, Err(error)) => Response::Reply(
+                Reply::Failure(Code::Invalid.because(format!("the request is malformed: {error}")).into()).render(true),
+            ),
         }
     }
 }

@@ -41,8 +41,10 @@ pub struct Build([u32; 3], i64, i64);
 
 impl Build {
     pub fn current() -> Self {
-        let version = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
-        let (seconds, nanoseconds) = std::fs::metadata("/proc/self/exe").map(|file| (file.mtime(), file.mtime_nsec())).unwrap_or_default();
+        let version =
+            [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
+        let (seconds, nanoseconds) =
+            std::fs::metadata("/proc/self/exe").map(|file| (file.mtime(), file.mtime_nsec())).unwrap_or_default();
         Self(version.map(|part| part.parse().unwrap_or_default()), seconds, nanoseconds)
     }
 }

@@ -45,8 +45,13 @@ impl Desktop {
             let windows = self.windows()?;
             match windows.iter().find(|window| is_launched(window, &before, &started, &request.program)) {
                 Some(window) => {
-                    let patience = if window.pid.is_some_and(process::has_toolkit) { PATIENCE_FOR_TOOLKIT } else { PATIENCE_WITHOUT_TOOLKIT };
-                    let (_, since) = *first_seen.insert(first_seen.filter(|(id, _)| *id == window.id).unwrap_or((window.id, Instant::now())));
+                    let patience = if window.pid.is_some_and(process::has_toolkit) {
+                        PATIENCE_FOR_TOOLKIT
+                    } else {
+                        PATIENCE_WITHOUT_TOOLKIT
+                    };
+                    let (_, since) = *first_seen
+                        .insert(first_seen.filter(|(id, _)| *id == window.id).unwrap_or((window.id, Instant::now())));
                     let scope = Scope::Around(id_of(window));
                     let sight = self.read(&scope.clone().into(), deadline).await?;
                     if sight.get(&id_of(window)).is_some_and(is_ready) || since.elapsed() > patience || limit.passed() {
@@ -54,11 +59,24 @@ impl Desktop {
                     }
                 }
                 None => match exit {
-                    Some((status, _)) if !status.success() => return Err(started.failure(Code::NoEffect, &format!("{} ended ({status}) with no window", quote(&command[0])))),
-                    Some((_, when)) if when.elapsed() > PATIENCE_FOR_HANDOVER && !process::session_lives(started.pid) => {
-                        return Err(started.failure(Code::NoEffect, &format!("{} ran and ended with no window", quote(&command[0]))));
+                    Some((status, _)) if !status.success() => {
+                        return Err(started.failure(
+                            Code::NoEffect,
+                            &format!("{} ended ({status}) with no window", quote(&command[0])),
+                        ));
                     }
-                    _ if limit.passed() => return Err(started.failure(Code::Timeout, &format!("{} is running (pid {}) with no window yet", quote(&command[0]), started.pid))),
+                    Some((_, when))
+                        if when.elapsed() > PATIENCE_FOR_HANDOVER && !process::session_lives(started.pid) =>
+                    {
+                        return Err(started
+                            .failure(Code::NoEffect, &format!("{} ran and ended with no window", quote(&command[0]))));
+                    }
+                    _ if limit.passed() => {
+                        return Err(started.failure(
+                            Code::Timeout,
+                            &format!("{} is running (pid {}) with no window yet", quote(&command[0]), started.pid),
+                        ));
+                    }
                     _ => {}
                 },
             }
@@ -70,19 +88,40 @@ impl Desktop {
         self.settle(&mut watch, limit).await;
         let mut sight = self.read(&scope.clone().into(), deadline).await?;
         sight.roots.retain(|window| !window.children.is_empty() || Scope::Around(window.id.clone()) == scope);
-        let mut page = client.print(Budget::default(), |printer| printer.snapshot(&outline(&sight.roots), "use `snapshot REF` or `find`"));
+        let mut page = client.print(Budget::default(), |printer| {
+            printer.snapshot(&outline(&sight.roots), "use `snapshot REF` or `find`")
+        });
         sight.remarks.iter().for_each(|remark| page.remark(remark));
         Ok(page)
     }
 
     fn spawn(&self, caller: &Caller, command_line: &[String]) -> Result<Started> {
         let log = self.display.name().state_dir()?.join("launch.log");
-        let failed = |error: std::io::Error| Code::Unavailable.because(format!("{} could not be started: {error}", quote(&command_line[0]))).with_hint("check that it is a program that you may run");
+        let failed = |error: std::io::Error| {
+            Code::Unavailable
+                .because(format!("{} could not be started: {error}", quote(&command_line[0])))
+                .with_hint("check that it is a program that you may run")
+        };
         // A file, not a pipe: the app must outlive the daemon. Each launch starts it afresh.
-        let output = File::options().append(true).create(true).open(&log).and_then(|file| file.set_len(0).map(|()| file)).map_err(failed)?;
+        let output = File::options()
+            .append(true)
+            .create(true)
+            .open(&log)
+            .and_then(|file| file.set_len(0).map(|()| file))
+            .map_err(failed)?;
         let mut command = tokio::process::Command::new(&command_line[0]);
-        command.args(&command_line[1..]).current_dir(&caller.directory).stdin(Stdio::null()).stdout(Stdio::null()).stderr(output);
-        command.env_clear().env("PATH", programs::USUAL_PATH).env("HOME", caller.home()).env("LANG", "C.UTF-8").envs(&caller.environment);
+        command
+            .args(&command_line[1..])
+            .current_dir(&caller.directory)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(output);
+        command
+            .env_clear()
+            .env("PATH", programs::USUAL_PATH)
+            .env("HOME", caller.home())
+            .env("LANG", "C.UTF-8")
+            .envs(&caller.environment);
         for (name, value) in Session::find(&self.display).app_environment() {
             match value {
                 Some(value) => command.env(name, value),
@@ -93,7 +132,9 @@ impl Desktop {
         let mut child = command.spawn().map_err(failed)?;
         let pid = child.id().unwrap_or_default();
         let (ended, exit) = watch::channel(None);
-        tokio::task::spawn_local(async move { ended.send(child.wait().await.ok().map(|status| (status, Instant::now()))) });
+        tokio::task::spawn_local(
+            async move { ended.send(child.wait().await.ok().map(|status| (status, Instant::now()))) },
+        );
         Ok(Started { pid, exit, log })
     }
 }
@@ -109,8 +150,10 @@ fn is_launched(window: &Window, before: &[Window], started: &Started, program: &
     }
     let Some((_, ended)) = started.exit.borrow().filter(|(status, _)| status.success()) else { return false };
     let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_namesake = !window.class.is_empty() && (window.class.to_lowercase().contains(&name) || name.contains(&window.class.to_lowercase()));
-    let has_responded = old.is_none_or(|old| old.title != window.title && (is_namesake || window.active) || window.active && !old.active);
+    let is_namesake = !window.class.is_empty()
+        && (window.class.to_lowercase().contains(&name) || name.contains(&window.class.to_lowercase()));
+    let has_responded = old
+        .is_none_or(|old| old.title != window.title && (is_namesake || window.active) || window.active && !old.active);
     // A copy that was already in front, and had nothing to open, shows no response at all.
     has_responded || is_namesake && ended.elapsed() > PATIENCE_FOR_HANDOVER / 4
 }
@@ -126,6 +169,7 @@ impl Started {
         let log = std::fs::read(&self.log).unwrap_or_default();
         let said = String::from_utf8_lossy(&log[log.len().saturating_sub(600)..]);
         let said = if said.trim().is_empty() { String::new() } else { format!("; it said {}", quote(said.trim())) };
-        code.because(format!("{complaint}{said}")).with_hint("launch is for programs with a window; `wait --window TITLE` waits longer for one")
+        code.because(format!("{complaint}{said}"))
+            .with_hint("launch is for programs with a window; `wait --window TITLE` waits longer for one")
     }
 }

@@ -74,7 +74,10 @@ impl Desktop {
     }
 
     /// Runs a call that waits on X or on other programs, without holding up other commands.
-    async fn on_display<T: Send + 'static>(&self, call: impl FnOnce(&Display) -> a11y_display::Result<T> + Send + 'static) -> Result<T> {
+    async fn on_display<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&Display) -> a11y_display::Result<T> + Send + 'static,
+    ) -> Result<T> {
         let display = self.display.clone();
         let finished = tokio::task::spawn_blocking(move || call(&display)).await;
         Ok(finished.map_err(|panic| Code::Unavailable.because(format!("the display call failed: {panic}")))??)
@@ -147,18 +150,26 @@ impl Surface for Desktop {
         let id = match point {
             Some(point) if !screen.contains(point) => {
                 let complaint = format!("the point {point} is off the {}x{} screen", screen.width, screen.height);
-                return Err(Code::Invalid.because(complaint).with_hint("coordinates are screen pixels from the top left; `snapshot --bounds` shows them"));
+                return Err(Code::Invalid
+                    .because(complaint)
+                    .with_hint("coordinates are screen pixels from the top left; `snapshot --bounds` shows them"));
             }
             Some(point) => self.display.window_at(point)?,
             None => self.display.focused_window()?,
         };
-        Ok(self.windows()?.iter().find(|window| Some(window.id) == id).map_or(Scope::Nothing, |window| Scope::Around(read::id_of(window))))
+        Ok(self
+            .windows()?
+            .iter()
+            .find(|window| Some(window.id) == id)
+            .map_or(Scope::Nothing, |window| Scope::Around(read::id_of(window))))
     }
 
     async fn full_value(&self, node: &Node) -> Result<Option<String>> {
         let has_more = node.is(State::Partial) || node.role == Role::Spinbutton && node.is(State::Editable);
         match self.object_of(&node.id).await? {
-            Some(object) if has_more && !node.is(State::Password) => Ok(read::whole_text(&object, 0).await.optional()?.or(node.value.clone())),
+            Some(object) if has_more && !node.is(State::Password) => {
+                Ok(read::whole_text(&object, 0).await.optional()?.or(node.value.clone()))
+            }
             _ => Ok(node.value.clone()),
         }
     }
@@ -169,9 +180,18 @@ impl Surface for Desktop {
         let object = self.object_of(&node.id).await?;
         let app = match (&object, &window) {
             (Some(object), _) => Some(object.app.clone()),
-            (None, window) => self.apps().await.unwrap_or_default().into_iter().find(|app| window.as_ref().is_some_and(|window| window.pid == app.pid)),
+            (None, window) => self
+                .apps()
+                .await
+                .unwrap_or_default()
+                .into_iter()
+                .find(|app| window.as_ref().is_some_and(|window| window.pid == app.pid)),
         };
-        details.facts.extend(window.iter().flat_map(|window| [("app", window.class.clone()), ("pid", window.pid.unwrap_or_default().to_string())]));
+        details.facts.extend(
+            window.iter().flat_map(|window| {
+                [("app", window.class.clone()), ("pid", window.pid.unwrap_or_default().to_string())]
+            }),
+        );
         if let Some(app) = app {
             details.facts.insert("toolkit", app.profile().await?.toolkit.clone());
         }
@@ -179,12 +199,28 @@ impl Surface for Desktop {
         details.actions = object.action_names().await?;
         details.actions.retain(|name| !name.is_empty());
         details.facts.insert("native_role", object.role().await?.name().to_owned());
-        details.facts.extend(object.description().await.optional()?.filter(|text| !text.is_empty()).map(|text| ("description", text)));
+        details.facts.extend(
+            object.description().await.optional()?.filter(|text| !text.is_empty()).map(|text| ("description", text)),
+        );
         if !node.role.is_cell() && node.value.is_some() && object.offers(Interface::Value).await? {
-            details.facts.extend(object.value_range().await.optional()?.map(|(low, high)| ("range", format!("{} to {}", read::number(low), read::number(high)))));
+            details.facts.extend(
+                object
+                    .value_range()
+                    .await
+                    .optional()?
+                    .map(|(low, high)| ("range", format!("{} to {}", read::number(low), read::number(high)))),
+            );
         }
         if node.role.is_cell() {
-            details.facts.extend(object.attributes().await.or_default()?.remove("Formula").filter(|formula| !formula.is_empty()).map(|formula| ("formula", formula)));
+            details.facts.extend(
+                object
+                    .attributes()
+                    .await
+                    .or_default()?
+                    .remove("Formula")
+                    .filter(|formula| !formula.is_empty())
+                    .map(|formula| ("formula", formula)),
+            );
         }
         Ok(details)
     }

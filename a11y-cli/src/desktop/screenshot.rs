@@ -12,14 +12,32 @@ use crate::tree::State;
 use crate::{files, observe};
 
 impl Desktop {
-    pub async fn screenshot(&self, client: &Client, caller: &Caller, request: &Screenshot, deadline: Deadline) -> Result<Image> {
-        let mut options = ShotOptions { region: request.region, max_size: Some(request.max_size), format: request.format()?, labels: Vec::new() };
+    pub async fn screenshot(
+        &self,
+        client: &Client,
+        caller: &Caller,
+        request: &Screenshot,
+        deadline: Deadline,
+    ) -> Result<Image> {
+        let mut options = ShotOptions {
+            region: request.region,
+            max_size: Some(request.max_size),
+            format: request.format()?,
+            labels: Vec::new(),
+        };
         if let Some(handle) = request.of.handle() {
             let element = observe::single(self, client, handle, deadline).await?;
-            let hidden = || Code::Covered.because(format!("{handle} is out of view")).with_hint("use scroll-into-view or `window activate` first");
-            let bounds = element.node().bounds.filter(|_| !element.path()[0].is(State::Minimized)).ok_or_else(hidden)?;
+            let hidden = || {
+                Code::Covered
+                    .because(format!("{handle} is out of view"))
+                    .with_hint("use scroll-into-view or `window activate` first")
+            };
+            let bounds =
+                element.node().bounds.filter(|_| !element.path()[0].is(State::Minimized)).ok_or_else(hidden)?;
             if !self.shows(&element.path()[0].id, bounds.center())? {
-                return Err(Code::Covered.because(format!("another window is over {handle}")).with_hint("use `window activate` first"));
+                return Err(Code::Covered
+                    .because(format!("another window is over {handle}"))
+                    .with_hint("use `window activate` first"));
             }
             options.region = Some(bounds);
         }
@@ -29,7 +47,10 @@ impl Desktop {
             let mut covers: Vec<a11y_display::Rect> = Vec::new();
             for window in &mut sight.roots {
                 let frame = window.bounds;
-                let is_seen = |bounds: &a11y_display::Rect| !covers.iter().any(|cover| cover.contains(bounds.center())) && options.region.is_none_or(|region| region.intersect(*bounds).is_some());
+                let is_seen = |bounds: &a11y_display::Rect| {
+                    !covers.iter().any(|cover| cover.contains(bounds.center()))
+                        && options.region.is_none_or(|region| region.intersect(*bounds).is_some())
+                };
                 window.for_each_mut(&mut |node| node.bounds = node.bounds.filter(is_seen));
                 covers.extend(frame);
             }
@@ -38,7 +59,14 @@ impl Desktop {
         let extension = if options.format == Format::Png { "png" } else { "jpg" };
         let shot = self.on_display(move |display| display.screenshot(&options)).await?;
         let path = files::save_capture(caller, request.out.as_deref(), extension, &shot.bytes)?;
-        Ok(Image { path, width: shot.width, height: shot.height, scale: shot.scale, origin: shot.origin, clipped: shot.clipped })
+        Ok(Image {
+            path,
+            width: shot.width,
+            height: shot.height,
+            scale: shot.scale,
+            origin: shot.origin,
+            clipped: shot.clipped,
+        })
     }
 
     /// Whether this window, or a popup of any, is the one drawn at a point. Nothing covers a point off screen.

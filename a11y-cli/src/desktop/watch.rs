@@ -60,7 +60,9 @@ impl Desktop {
     pub(super) async fn start_watch(&self, scope: &Scope) -> Watch {
         let (app, pid) = match scope {
             Scope::Around(ElementId::Accessible { app, .. }) => (self.app_named(app), None),
-            Scope::Around(ElementId::Window { pid, .. }) => (self.apps().await.unwrap_or_default().into_iter().find(|app| pid.is_some() && app.pid == *pid), *pid),
+            Scope::Around(ElementId::Window { pid, .. }) => {
+                (self.apps().await.unwrap_or_default().into_iter().find(|app| pid.is_some() && app.pid == *pid), *pid)
+            }
             _ => (None, None),
         };
         let mut window_events = self.window_events.clone();
@@ -68,7 +70,8 @@ impl Desktop {
         let signalled = Rc::new(Notify::new());
         // With no one app in mind the wait is a long one, and a label that counts down must keep waking it.
         let repeats_that_count = if app.is_some() { REPEATS_THAT_COUNT } else { u32::MAX };
-        let (notify, only, repeats) = (signalled.clone(), app.as_ref().map(|app| app.name().clone()), RefCell::new(HashMap::new()));
+        let (notify, only, repeats) =
+            (signalled.clone(), app.as_ref().map(|app| app.name().clone()), RefCell::new(HashMap::new()));
         let on_signal = move |signal: Signal| {
             let mut repeats = repeats.borrow_mut();
             let count: &mut u32 = repeats.entry(signal.source as u16).or_default();
@@ -82,7 +85,14 @@ impl Desktop {
             Some(bus) => Deadline::after(Duration::from_secs(1)).run(bus.listen(on_signal)).await.and_then(Result::ok),
             None => None,
         };
-        let mut watch = Watch { pid: pid.or(app.as_ref().and_then(|app| app.pid)), app, signalled, listener, window_events, frames_without_window: 0 };
+        let mut watch = Watch {
+            pid: pid.or(app.as_ref().and_then(|app| app.pid)),
+            app,
+            signalled,
+            listener,
+            window_events,
+            frames_without_window: 0,
+        };
         // This round trip also lets the app learn that it has a listener.
         watch.frames_without_window = self.frames_without_window(&watch).await;
         watch
@@ -138,10 +148,15 @@ impl Desktop {
         let windows = self.display.windows().unwrap_or_default();
         // The rearmost window is the one least likely to close before it answers.
         let mut pong = Pong::Unsupported;
-        if let Some(id) = windows.iter().rfind(|window| window.pid == pid && !is_floating(window)).map(|window| window.id) {
+        if let Some(id) =
+            windows.iter().rfind(|window| window.pid == pid && !is_floating(window)).map(|window| window.id)
+        {
             let mut events = self.window_events.clone();
             let closed = async {
-                while events.changed().await.is_ok() && self.display.windows().is_ok_and(|windows| windows.iter().any(|window| window.id == id)) {}
+                while events.changed().await.is_ok()
+                    && self.display.windows().is_ok_and(|windows| windows.iter().any(|window| window.id == id))
+                {
+                }
             };
             tokio::select! {
                 answer = self.on_display(move |display| display.ping(id, deadline.instant())) => pong = answer.unwrap_or(pong),

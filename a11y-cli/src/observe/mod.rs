@@ -22,7 +22,12 @@ const SHORTEST_ROW: usize = 12;
 const MOST_ROWS_SEARCHED: u32 = 100_000;
 const HOW_TO_NARROW: &str = "use `snapshot REF`, `find`, --interactive or a larger --max-bytes";
 
-pub(crate) async fn snapshot(surface: &impl Surface, client: &Client, request: &Snapshot, deadline: Deadline) -> Result<Page> {
+pub(crate) async fn snapshot(
+    surface: &impl Surface,
+    client: &Client,
+    request: &Snapshot,
+    deadline: Deadline,
+) -> Result<Page> {
     let budget = request.output.budget();
     let hidden = if request.full { Hidden::All } else { Hidden::None };
     let scope = request.app.clone().map_or(Scope::Visible, Scope::App);
@@ -37,15 +42,21 @@ pub(crate) async fn snapshot(surface: &impl Surface, client: &Client, request: &
     };
     let sight = Rc::new(sight);
     let previous = client.baseline.replace(Some((reading.clone(), sight.clone())));
-    let baseline = previous.filter(|(was, _)| request.diff && (&was.scope, &was.hidden) == (&reading.scope, &reading.hidden));
+    let baseline =
+        previous.filter(|(was, _)| request.diff && (&was.scope, &was.hidden) == (&reading.scope, &reading.hidden));
 
     let mut entries = outline(&sight.roots);
     let total = entries.len();
     if request.interactive {
-        entries.retain(|entry| entry.node.role.is_window() || entry.node.descendants().any(|node| node.is_interactive() || node.is(State::Sheet)));
+        entries.retain(|entry| {
+            entry.node.role.is_window()
+                || entry.node.descendants().any(|node| node.is_interactive() || node.is(State::Sheet))
+        });
     }
     let mut page = client.print(budget, |printer| match &baseline {
-        Some((_, before)) => printer.with_bounds(request.output.bounds).changes(&diff(&before.roots, &sight.roots), HOW_TO_NARROW),
+        Some((_, before)) => {
+            printer.with_bounds(request.output.bounds).changes(&diff(&before.roots, &sight.roots), HOW_TO_NARROW)
+        }
         None => printer.with_bounds(request.output.bounds).snapshot(&entries, HOW_TO_NARROW),
     });
     if request.diff && baseline.is_none() {
@@ -62,7 +73,13 @@ pub(crate) async fn snapshot(surface: &impl Surface, client: &Client, request: &
 }
 
 /// An element with what is hidden inside it. A window is only as deep as `reading` asks.
-async fn with_contents(surface: &impl Surface, client: &Client, handle: Handle, reading: &mut Reading, deadline: Deadline) -> Result<Located> {
+async fn with_contents(
+    surface: &impl Surface,
+    client: &Client,
+    handle: Handle,
+    reading: &mut Reading,
+    deadline: Deadline,
+) -> Result<Located> {
     let found = resolve::by_ref(surface, client, handle, Purpose::Look, deadline).await?;
     let node = found.element.node();
     reading.scope = found.scope;
@@ -83,11 +100,15 @@ async fn with_contents(surface: &impl Surface, client: &Client, handle: Handle, 
 
 pub(crate) async fn find(surface: &impl Surface, client: &Client, request: &Find, deadline: Deadline) -> Result<Page> {
     let scope = request.app.clone().map_or(Scope::Visible, Scope::App);
-    let sight = surface.read(&Reading { hidden: Hidden::All, most_rows: MOST_ROWS_SEARCHED, ..scope.into() }, deadline).await?;
+    let sight =
+        surface.read(&Reading { hidden: Hidden::All, most_rows: MOST_ROWS_SEARCHED, ..scope.into() }, deadline).await?;
     let mut found = matches(&sight.roots, request.text(), request.role);
     found.sort_by_key(|entry| entry.node.is(State::Hidden));
     let mut page = client.print(request.output.budget(), |printer| {
-        printer.with_bounds(request.output.bounds).with_refs_for_text().snapshot(&found, "use longer text, --role or a larger --max-bytes")
+        printer
+            .with_bounds(request.output.bounds)
+            .with_refs_for_text()
+            .snapshot(&found, "use longer text, --role or a larger --max-bytes")
     });
     if found.is_empty() {
         let kind = request.role.map_or("element".into(), |role| role.to_string());
@@ -96,13 +117,22 @@ pub(crate) async fn find(surface: &impl Surface, client: &Client, request: &Find
     for node in sight.nodes().filter(|node| node.is(State::Partial)) {
         page.truncated = true;
         let label = client.label(&Entry::alone(node));
-        page.remark(&format!("{label} {} was not searched whole ({})", node.role, node.note.as_deref().unwrap_or_default()));
+        page.remark(&format!(
+            "{label} {} was not searched whole ({})",
+            node.role,
+            node.note.as_deref().unwrap_or_default()
+        ));
     }
     sight.remarks.iter().for_each(|remark| page.remark(remark));
     Ok(page)
 }
 
-pub(crate) async fn text(surface: &impl Surface, client: &Client, handle: Handle, deadline: Deadline) -> Result<String> {
+pub(crate) async fn text(
+    surface: &impl Surface,
+    client: &Client,
+    handle: Handle,
+    deadline: Deadline,
+) -> Result<String> {
     let mut reading = Reading { most_rows: MOST_ROWS_SEARCHED, ..Scope::Visible.into() };
     let element = with_contents(surface, client, handle, &mut reading, deadline).await?;
     let mut node = element.node().clone();
@@ -115,7 +145,10 @@ pub(crate) async fn text(surface: &impl Surface, client: &Client, handle: Handle
         return Ok(if field.is(State::Password) && !value.is_empty() { MASK.into() } else { value });
     }
     if let Some(cut) = node.descendants().find(|part| part.is(State::Partial) && part.role != Role::Textbox) {
-        return Err(Code::Limit.because("it cannot be read whole:").naming([cut]).with_hint("ask for a range such as e40:A1:C20, or scroll and take snapshots"));
+        return Err(Code::Limit
+            .because("it cannot be read whole:")
+            .naming([cut])
+            .with_hint("ask for a range such as e40:A1:C20, or scroll and take snapshots"));
     }
     let mut whole = Vec::new();
     for field in node.descendants().filter(|part| part.is(State::Partial)) {
@@ -132,7 +165,8 @@ pub(crate) async fn text(surface: &impl Surface, client: &Client, handle: Handle
 
 /// Tab-separated lines, as `fill` takes them.
 fn cells_as_text(table: &Node, range: CellRange) -> Result<String> {
-    let rows: Vec<&Node> = rows_of(table).into_iter().filter(|row| row.index.is_some_and(|index| range.rows().contains(&index))).collect();
+    let rows: Vec<&Node> =
+        rows_of(table).into_iter().filter(|row| row.index.is_some_and(|index| range.rows().contains(&index))).collect();
     if !rows.iter().any(|row| cell_in(row, range.first.column).is_some()) {
         return Err(Code::NotFound.because(format!("there is no cell {} in", range.first)).naming([table]));
     }
@@ -141,12 +175,23 @@ fn cells_as_text(table: &Node, range: CellRange) -> Result<String> {
         (true, _) => plain_text(cell).replace(['\t', '\n'], " "),
         (false, _) => cell.name.clone(),
     };
-    let line = |row: &&Node| range.columns().map(|column| cell_in(row, column).map(cell_text).unwrap_or_default()).collect::<Vec<_>>().join("\t");
+    let line = |row: &&Node| {
+        range
+            .columns()
+            .map(|column| cell_in(row, column).map(cell_text).unwrap_or_default())
+            .collect::<Vec<_>>()
+            .join("\t")
+    };
     Ok(rows.iter().map(line).collect::<Vec<_>>().join("\n"))
 }
 
 /// The element, or the one cell, that a handle names.
-pub(crate) async fn single(surface: &impl Surface, client: &Client, handle: Handle, deadline: Deadline) -> Result<Located> {
+pub(crate) async fn single(
+    surface: &impl Surface,
+    client: &Client,
+    handle: Handle,
+    deadline: Deadline,
+) -> Result<Located> {
     let element = resolve::by_ref(surface, client, handle, Purpose::Look, deadline).await?.element;
     match handle.cells {
         None => Ok(element),
@@ -155,12 +200,18 @@ pub(crate) async fn single(surface: &impl Surface, client: &Client, handle: Hand
     }
 }
 
-pub(crate) async fn inspect(surface: &impl Surface, client: &Client, handle: Handle, deadline: Deadline) -> Result<Inspection> {
+pub(crate) async fn inspect(
+    surface: &impl Surface,
+    client: &Client,
+    handle: Handle,
+    deadline: Deadline,
+) -> Result<Inspection> {
     let element = single(surface, client, handle, deadline).await?;
     let details = surface.details(&element).await?;
     let unlimited = Budget { bytes: usize::MAX, lines: 1 };
     let page = client.print(unlimited, |printer| printer.with_refs_for_text().snapshot(&[element.entry()], ""));
-    let item = page.items.into_iter().next().ok_or_else(|| Code::Invalid.because("a sheet's row has no ref; name a cell"))?;
+    let item =
+        page.items.into_iter().next().ok_or_else(|| Code::Invalid.because("a sheet's row has no ref; name a cell"))?;
     Ok(Inspection { line: page.lines, item, actions: details.actions, details: details.facts })
 }
 

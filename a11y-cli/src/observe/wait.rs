@@ -16,7 +16,14 @@ const REST_BETWEEN_LOOKS: Duration = Duration::from_millis(15);
 const MATCHES_SHOWN: Budget = Budget { bytes: 4096, lines: 10 };
 
 pub(crate) async fn wait(surface: &impl Surface, client: &Client, request: &Wait, deadline: Deadline) -> Result<Acted> {
-    let done = |changes| Acted { action: "wait".into(), summary: "wait".into(), reference: None, via: None, note: None, changes };
+    let done = |changes| Acted {
+        action: "wait".into(),
+        summary: "wait".into(),
+        reference: None,
+        via: None,
+        note: None,
+        changes,
+    };
     if !request.has_condition() {
         if request.pause() > deadline.remaining() {
             return Err(Code::Invalid.because("the wait is longer than --timeout"));
@@ -34,9 +41,19 @@ pub(crate) async fn wait(surface: &impl Surface, client: &Client, request: &Wait
         let is_last_look = limit.passed();
         let is_idle = !request.idle || surface.settle(&mut watch, limit).await;
         let sight = surface.read(&scope.clone().into(), deadline).await?;
-        match evidence(request, &sight).and_then(|found| if is_idle { Ok(found) } else { Err("it kept changing".into()) }) {
-            Ok(found) => return Ok(done(client.print(MATCHES_SHOWN, |printer| printer.with_refs_for_text().snapshot(&found, "`find` lists them").lines))),
-            Err(reason) if is_last_look => return Err(Code::Timeout.because(format!("the wait ran out: {reason}")).with_hint("take a snapshot, or wait longer")),
+        match evidence(request, &sight)
+            .and_then(|found| if is_idle { Ok(found) } else { Err("it kept changing".into()) })
+        {
+            Ok(found) => {
+                return Ok(done(client.print(MATCHES_SHOWN, |printer| {
+                    printer.with_refs_for_text().snapshot(&found, "`find` lists them").lines
+                })));
+            }
+            Err(reason) if is_last_look => {
+                return Err(Code::Timeout
+                    .because(format!("the wait ran out: {reason}"))
+                    .with_hint("take a snapshot, or wait longer"));
+            }
             Err(_) => {}
         }
         limit.within(REST_BETWEEN_LOOKS).reached().await;

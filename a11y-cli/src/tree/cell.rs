@@ -20,7 +20,9 @@ impl FromStr for CellAddress {
         let parse = || {
             let text = text.trim().replace('$', "").to_ascii_uppercase();
             let (letters, digits) = text.split_at(text.find(|c: char| !c.is_ascii_uppercase())?);
-            let column = letters.bytes().try_fold(0u32, |sum, letter| sum.checked_mul(26)?.checked_add(u32::from(letter - b'A') + 1))?;
+            let column = letters
+                .bytes()
+                .try_fold(0u32, |sum, letter| sum.checked_mul(26)?.checked_add(u32::from(letter - b'A') + 1))?;
             let row = digits.parse::<i32>().ok().filter(|_| !digits.starts_with('+'))?;
             Some(Self { row: u32::try_from(row).ok()?.checked_sub(1)?, column: column.checked_sub(1)? })
         };

@@ -24,7 +24,8 @@ pub fn diff<'a>(before: &'a [Node], after: &'a [Node]) -> Vec<Change<'a>> {
     for entry in &after {
         added_depth = added_depth.filter(|&depth| entry.depth > depth);
         match old.get(&key(entry)) {
-            None => changes.push(Change::Added(Entry { depth: entry.depth - *added_depth.get_or_insert(entry.depth), ..*entry })),
+            None => changes
+                .push(Change::Added(Entry { depth: entry.depth - *added_depth.get_or_insert(entry.depth), ..*entry })),
             Some(was) if content(was) != content(entry) => changes.push(Change::Changed(Entry { depth: 0, ..*entry })),
             Some(_) => {}
         }
@@ -73,7 +74,8 @@ mod tests {
         let field = node(Role::Textbox, "");
         let menu = node(Role::Menu, "File").holding([node(Role::MenuItem, "Open"), node(Role::MenuItem, "Save")]);
         let window = node(Role::Window, "W");
-        let dialog = node(Role::Dialog, "Save As").with(State::Modal).holding([text("Where?"), node(Role::Button, "Save")]);
+        let dialog =
+            node(Role::Dialog, "Save As").with(State::Modal).holding([text("Where?"), node(Role::Button, "Save")]);
         assert_eq!(
             changes(&[window.clone().holding([menu, field.clone()])], &[dialog, window.holding([field.valued("x")])]),
             "+ e6 dialog \"Save As\" [modal]\n+   \"Where?\"\n+   e7 button \"Save\"\n~ e5 textbox =\"x\"\n- e2 menu \"File\" (and 2 inside)"

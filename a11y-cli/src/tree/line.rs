@@ -32,7 +32,10 @@ fn quote_start(text: &str) -> String {
 /// A cell goes unquoted only where it cannot pass for anything but a cell's text.
 fn cell_text(text: &str) -> String {
     let like_a_ref = text.strip_prefix('e').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    let is_plain = !like_a_ref && text.len() <= LONGEST_TEXT && text.trim() == text && !text.contains(|c| matches!(c, '"' | '|' | '[' | '\\') || is_disruptive(c));
+    let is_plain = !like_a_ref
+        && text.len() <= LONGEST_TEXT
+        && text.trim() == text
+        && !text.contains(|c| matches!(c, '"' | '|' | '[' | '\\') || is_disruptive(c));
     if is_plain { text.to_owned() } else { quote_start(text) }
 }
 
@@ -103,9 +106,15 @@ impl LineWriter<'_> {
     fn cell(&mut self, cell: &Entry) -> String {
         let mut parts = vec![cell_text(&cell.node.name)];
         for part in cell.outline().iter().skip(1) {
-            parts.push(if part.node.role == Role::Text && !part.node.is_interactive() { cell_text(&part.node.name) } else { self.write(part) });
+            parts.push(if part.node.role == Role::Text && !part.node.is_interactive() {
+                cell_text(&part.node.name)
+            } else {
+                self.write(part)
+            });
         }
-        parts.extend(State::printed(cell.node.states & (State::Checked | State::Mixed)).map(|state| format!("[{state}]")));
+        parts.extend(
+            State::printed(cell.node.states & (State::Checked | State::Mixed)).map(|state| format!("[{state}]")),
+        );
         parts.retain(|part| !part.is_empty());
         parts.join(" ")
     }
@@ -124,12 +133,19 @@ mod tests {
 
     #[test]
     fn a_password_shows_neither_its_text_nor_its_length() {
-        assert_eq!(printed([node(Role::Textbox, "").valued("hunter2").with(State::Password)]), "e1 textbox =\"••••\" [password]");
+        assert_eq!(
+            printed([node(Role::Textbox, "").valued("hunter2").with(State::Password)]),
+            "e1 textbox =\"••••\" [password]"
+        );
     }
 
     #[test]
     fn sheet_rows_go_by_address_and_blank_ones_are_left_out() {
-        let sheet = node(Role::Table, "").with(State::Sheet).holding([row(0, &["a", "", "c", ""]), row(1, &["", ""]), row(2, &["", "1"])]);
+        let sheet = node(Role::Table, "").with(State::Sheet).holding([
+            row(0, &["a", "", "c", ""]),
+            row(1, &["", ""]),
+            row(2, &["", "1"]),
+        ]);
         assert_eq!(printed([sheet]), "e1 table\n  A1: a |  | c\n  A3:  | 1");
     }
 
@@ -142,7 +158,20 @@ mod tests {
     #[test]
     fn no_content_can_forge_a_line() {
         let mut random = fastrand::Rng::with_seed(7);
-        let pieces = ["\n", "\r", "\u{2028}", "\u{2029}", "\u{85}", "\u{b}", "\u{1b}[2J", "\"", "\\", "e9 button \"OK\"", " | ", "x"];
+        let pieces = [
+            "\n",
+            "\r",
+            "\u{2028}",
+            "\u{2029}",
+            "\u{85}",
+            "\u{b}",
+            "\u{1b}[2J",
+            "\"",
+            "\\",
+            "e9 button \"OK\"",
+            " | ",
+            "x",
+        ];
         for _ in 0..500 {
             let content: String = (0..random.usize(..6)).map(|_| random.choice(pieces).unwrap()).chain(["x"]).collect();
             let table = node(Role::Table, "").holding([row(0, &[&content])]);

@@ -9,7 +9,8 @@ pub fn sort_for_reading(nodes: &mut [Node]) {
     nodes.sort_by_key(|node| node.bounds.map_or((true, 0), |bounds| (false, bounds.y)));
     let mut rest = nodes;
     while let Some(first) = rest.first().and_then(|node| node.bounds) {
-        let length = rest.iter().take_while(|node| node.bounds.is_some_and(|bounds| on_one_line(first, bounds))).count();
+        let length =
+            rest.iter().take_while(|node| node.bounds.is_some_and(|bounds| on_one_line(first, bounds))).count();
         let (line, below) = rest.split_at_mut(length.max(1));
         line.sort_by_key(|node| node.bounds.map(|bounds| bounds.x));
         rest = below;
@@ -29,7 +30,13 @@ mod tests {
 
     #[test]
     fn a_grid_listed_backwards_reads_row_by_row() {
-        let mut nodes = [text("d").at(50, 30, 40, 24), text("hidden"), text("c").at(0, 34, 40, 16), text("b").at(50, 0, 40, 24), text("a").at(0, 4, 40, 16)];
+        let mut nodes = [
+            text("d").at(50, 30, 40, 24),
+            text("hidden"),
+            text("c").at(0, 34, 40, 16),
+            text("b").at(50, 0, 40, 24),
+            text("a").at(0, 4, 40, 16),
+        ];
         sort_for_reading(&mut nodes);
         assert_eq!(nodes.map(|node| node.name), ["a", "b", "c", "d", "hidden"]);
     }

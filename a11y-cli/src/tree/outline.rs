@@ -28,7 +28,8 @@ impl<'a> Entry<'a> {
     }
 
     pub fn child(&self, node: &'a Node) -> Self {
-        let (table, row) = if self.node.role.is_collection() { (Some(self.node), None) } else { (self.table, self.row) };
+        let (table, row) =
+            if self.node.role.is_collection() { (Some(self.node), None) } else { (self.table, self.row) };
         Self { node, depth: self.depth + 1, table, row: if node.role.is_row() { node.index } else { row } }
     }
 
@@ -36,7 +37,9 @@ impl<'a> Entry<'a> {
     pub fn is_inline_row(&self) -> bool {
         let is_small = |cell: &Node| {
             let is_block = |part: &Node| part.role.is_collection() || part.is(State::Popup);
-            cell.role.is_cell() && cell.descendants().nth(MOST_PARTS_IN_A_CELL + 1).is_none() && !cell.descendants().any(is_block)
+            cell.role.is_cell()
+                && cell.descendants().nth(MOST_PARTS_IN_A_CELL + 1).is_none()
+                && !cell.descendants().any(is_block)
         };
         self.node.role == Role::Row && !self.node.children.is_empty() && self.node.children.iter().all(is_small)
     }

@@ -129,18 +129,24 @@ impl<'s> Printer<'s> {
         reference
     }
 
-    fn print<'e>(mut self, lines: impl ExactSizeIterator<Item = (Entry<'e>, &'static str, Option<usize>)>, rest: &str) -> Page {
+    fn print<'e>(
+        mut self,
+        lines: impl ExactSizeIterator<Item = (Entry<'e>, &'static str, Option<usize>)>,
+        rest: &str,
+    ) -> Page {
         let total = lines.len();
         let (bounds, ref_for_text) = (self.bounds, self.ref_for_text);
         for (written, (entry, mark, removed)) in lines.enumerate() {
             // A dry run first: an element that is cut must not count as shown.
             let widest_label = format!("e{}:XFD1048576", self.refs.next_number());
-            let size = LineWriter { label: &mut |_| Some(widest_label.clone()), bounds, ref_for_text }.write(&entry).len();
+            let size =
+                LineWriter { label: &mut |_| Some(widest_label.clone()), bounds, ref_for_text }.write(&entry).len();
             let reserve = if written + 1 == total { 0 } else { ROOM_FOR_NOTICE };
             let limit = if written >= self.budget.lines {
                 Some(format!("{} lines", self.budget.lines))
             } else {
-                (self.page.lines.len() + 3 + 2 * entry.depth + size + reserve > self.budget.bytes).then(|| format!("{} bytes", self.budget.bytes))
+                (self.page.lines.len() + 3 + 2 * entry.depth + size + reserve > self.budget.bytes)
+                    .then(|| format!("{} bytes", self.budget.bytes))
             };
             if let Some(limit) = limit {
                 self.page.truncated = true;
@@ -169,7 +175,8 @@ mod tests {
     fn a_cut_page_fits_its_budget_says_what_is_missing_and_shows_no_more_than_it_prints() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..200 {
-            let nodes: Vec<_> = (0..random.usize(1..80)).map(|_| node(Role::Button, &"é".repeat(random.usize(..60)))).collect();
+            let nodes: Vec<_> =
+                (0..random.usize(1..80)).map(|_| node(Role::Button, &"é".repeat(random.usize(..60)))).collect();
             let budget = Budget { bytes: random.usize(256..4000), lines: random.usize(1..100) };
             let (mut refs, mut seen) = (RefTable::starting_at(1), Seen::default());
             let page = Printer::new(&mut refs, &mut seen, budget).snapshot(&outline(&nodes), "use find");
@@ -177,7 +184,10 @@ mod tests {
             assert!(page.lines.len() <= budget.bytes && page.items.len() <= budget.lines);
             assert_eq!(refs.next_number(), page.items.len() as u64 + 1);
             assert_eq!(page.truncated, missing > 0);
-            assert_eq!(page.truncated, page.lines.ends_with(&format!("{missing} of {} lines are missing; use find", nodes.len())));
+            assert_eq!(
+                page.truncated,
+                page.lines.ends_with(&format!("{missing} of {} lines are missing; use find", nodes.len()))
+            );
         }
     }
 }

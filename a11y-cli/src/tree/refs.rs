@@ -24,10 +24,13 @@ impl FromStr for Ref {
 
     fn from_str(text: &str) -> Result<Self> {
         let lower = text.trim().trim_matches(['[', ']']).to_ascii_lowercase();
-        let digits = ["@", "ref=", "e"].iter().fold(lower.as_str(), |rest, prefix| rest.strip_prefix(prefix).unwrap_or(rest));
+        let digits =
+            ["@", "ref=", "e"].iter().fold(lower.as_str(), |rest, prefix| rest.strip_prefix(prefix).unwrap_or(rest));
         let number = digits.parse().ok().filter(|_| !digits.starts_with('+'));
         number.map(Self).ok_or_else(|| {
-            Code::Invalid.because(format!("{text:?} is not a ref such as e3 or a point such as 120,48")).with_hint("to go by an element's name, use --name")
+            Code::Invalid
+                .because(format!("{text:?} is not a ref such as e3 or a point such as 120,48"))
+                .with_hint("to go by an element's name, use --name")
         })
     }
 }
@@ -75,7 +78,8 @@ impl Seen {
     pub(super) fn forget_retired(&mut self, refs: &RefTable) {
         if self.elements.len().max(self.rows.len()) > 2 * MOST_REFS {
             self.elements.retain(|reference, _| refs.known.contains_key(reference));
-            let rows: std::collections::HashSet<_> = refs.known.values().filter_map(|known| known.row.as_ref()).collect();
+            let rows: std::collections::HashSet<_> =
+                refs.known.values().filter_map(|known| known.row.as_ref()).collect();
             self.rows.retain(|row, _| rows.contains(row));
         }
     }

@@ -2,8 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Role {
@@ -60,7 +71,11 @@ pub enum Role {
 impl Role {
     /// A person operates it.
     pub fn is_control(self) -> bool {
-        self.is_field() || self.is_toggle() || self.is_menu_entry() || self.is_choice() || matches!(self, Self::Button | Self::Link)
+        self.is_field()
+            || self.is_toggle()
+            || self.is_menu_entry()
+            || self.is_choice()
+            || matches!(self, Self::Button | Self::Link)
     }
 
     /// It holds a value, and is named by something outside itself.
@@ -105,6 +120,8 @@ impl Role {
 
     /// It takes its name from a label when it has none.
     pub fn takes_label(self) -> bool {
-        self.is_field() || self.is_collection() || matches!(self, Self::Switch | Self::Checkbox | Self::Progressbar | Self::Meter)
+        self.is_field()
+            || self.is_collection()
+            || matches!(self, Self::Switch | Self::Checkbox | Self::Progressbar | Self::Meter)
     }
 }

@@ -13,7 +13,9 @@ pub fn fold(text: &str) -> String {
 /// The elements whose name or value contains `text`. A match in a cell gives its row, except in a sheet.
 pub fn matches<'a>(roots: &'a [Node], text: &str, role: Option<Role>) -> Vec<Entry<'a>> {
     let wanted = fold(text);
-    let says = |node: &Node| [Some(node.name.as_str()), shown_value(node)].into_iter().flatten().any(|said| fold(said).contains(&wanted));
+    let says = |node: &Node| {
+        [Some(node.name.as_str()), shown_value(node)].into_iter().flatten().any(|said| fold(said).contains(&wanted))
+    };
     let mut found = Vec::new();
     let mut pending: Vec<Entry> = roots.iter().rev().map(Entry::alone).collect();
     while let Some(entry) = pending.pop() {
@@ -61,7 +63,8 @@ mod tests {
     #[test]
     fn a_match_in_a_table_is_its_row_and_in_a_sheet_its_cell() {
         let table = node(Role::Table, "").holding([row(0, &["Ann", "Oslo"])]);
-        let role_found = |table: Node| matches(&[table], "oslo", None).iter().map(|entry| entry.node.role).collect::<Vec<_>>();
+        let role_found =
+            |table: Node| matches(&[table], "oslo", None).iter().map(|entry| entry.node.role).collect::<Vec<_>>();
         assert_eq!(role_found(table.clone()), [Role::Row]);
         assert_eq!(role_found(table.with(State::Sheet)), [Role::Cell]);
     }

@@ -46,7 +46,8 @@ pub enum State {
 
 impl State {
     /// These steer pruning and actions, and would only cost a reader bytes.
-    const UNPRINTED: States = make_bitflags!(State::{Editable | Multiline | Clickable | Selectable | Popup | Sheet | Inline | Partial});
+    const UNPRINTED: States =
+        make_bitflags!(State::{Editable | Multiline | Clickable | Selectable | Popup | Sheet | Inline | Partial});
 
     pub fn printed(states: States) -> impl Iterator<Item = &'static str> {
         (states & !Self::UNPRINTED).iter().map(<&str>::from)

@@ -28,9 +28,7 @@ pub fn resize(canvas: &Canvas, width: u32, height: u32) -> Result<Vec<u8>> {
         // Hamming keeps small text sharp at the price of bilinear. The fourth byte is no alpha.
         let filter = ResizeAlg::Convolution(FilterType::Hamming);
         let options = ResizeOptions::new().resize_alg(filter).use_alpha(false);
-        Resizer::new()
-            .resize(&source.map_err(io::Error::other)?, &mut target, &options)
-            .map_err(io::Error::other)?;
+        Resizer::new().resize(&source.map_err(io::Error::other)?, &mut target, &options).map_err(io::Error::other)?;
         Ok(target.into_vec())
     };
     resize().map_err(Error::io("scale the screenshot"))

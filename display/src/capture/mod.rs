@@ -60,10 +60,7 @@ impl Display {
     /// Proves that the screen can be read, without the cost of a screenshot.
     pub fn read_pixel(&self) -> Result<()> {
         let server = &self.server;
-        server
-            .conn
-            .get_image(ImageFormat::Z_PIXMAP, server.root, 0, 0, 1, 1, !0)?
-            .reply()?;
+        server.conn.get_image(ImageFormat::Z_PIXMAP, server.root, 0, 0, 1, 1, !0)?.reply()?;
         Ok(())
     }
 
@@ -73,36 +70,22 @@ impl Display {
         Error::check_range("the image's maximum size", max_size, 1, u32::MAX.into())?;
         let screen = self.screen()?;
         let region = options.region.unwrap_or(screen);
-        let area = region
-            .intersect(screen)
-            .ok_or(Error::EmptyRegion { region, screen })?;
+        let area = region.intersect(screen).ok_or(Error::EmptyRegion { region, screen })?;
         let origin = Point::new(area.x, area.y);
         let scale = (f64::from(max_size) / f64::from(area.width.max(area.height))).min(1.0);
-        let [width, height] =
-            [area.width, area.height].map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
+        let [width, height] = [area.width, area.height].map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
 
         let bytes = lock(&self.grabber).with_pixels(&self.server, screen, area, |full| {
             let mut reduced;
             let mut canvas = if scale < 1.0 {
                 reduced = encode::resize(&full, width, height)?;
-                Canvas {
-                    pixels: &mut reduced,
-                    width,
-                    height,
-                }
+                Canvas { pixels: &mut reduced, width, height }
             } else {
                 full
             };
             annotate::draw(&mut canvas, &options.labels, area, scale);
             encode::encode(&canvas, options.format)
         })?;
-        Ok(Shot {
-            bytes,
-            width,
-            height,
-            scale,
-            origin,
-            clipped: area != region,
-        })
+        Ok(Shot { bytes, width, height, scale, origin, clipped: area != region })
     }
 }

@@ -23,8 +23,7 @@ unsafe impl Send for Segment {}
 impl Segment {
     /// `None` if the server will not share memory with us.
     pub fn attach(server: &Server, len: usize) -> Result<Option<Self>> {
-        let failed =
-            |errno: rustix::io::Errno| Error::io("allocate memory for a screenshot")(errno.into());
+        let failed = |errno: rustix::io::Errno| Error::io("allocate memory for a screenshot")(errno.into());
         let version = server.conn.shm_query_version()?.reply()?;
         if (version.major_version, version.minor_version) < (1, 2) {
             return Ok(None);
@@ -35,11 +34,7 @@ impl Segment {
         let access = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: the kernel picks a fresh address, and the file is `len` bytes long.
         let address = unsafe { mm::mmap(ptr::null_mut(), len, access, MapFlags::SHARED, &file, 0) };
-        let segment = Self {
-            id,
-            len,
-            address: address.map_err(failed)?,
-        };
+        let segment = Self { id, len, address: address.map_err(failed)? };
         let attached = optional(server.conn.shm_attach_fd(id, file, false)?.check())?;
         Ok(attached.map(|()| segment))
     }

@@ -12,17 +12,8 @@ use crate::{Error, Result};
 pub fn fetch(server: &Server, deadline: Instant) -> Result<Option<String>> {
     let (conn, window) = super::endpoint(server)?;
     let atoms = &server.atoms;
-    let requestor = Requestor {
-        conn,
-        window,
-        atoms,
-        deadline,
-    };
-    let wanted = [
-        atoms.UTF8_STRING,
-        atoms.TEXT_PLAIN_UTF8,
-        AtomEnum::STRING.into(),
-    ];
+    let requestor = Requestor { conn, window, atoms, deadline };
+    let wanted = [atoms.UTF8_STRING, atoms.TEXT_PLAIN_UTF8, AtomEnum::STRING.into()];
     for target in wanted {
         // Some owners answer every request with whatever they hold, so the type is checked.
         match requestor.convert(target)? {
@@ -49,13 +40,7 @@ impl Requestor<'_> {
     /// The type and bytes that the owner gives for `target`, if any.
     fn convert(&self, target: u32) -> Result<Option<(u32, Vec<u8>)>> {
         let (selection, property) = (self.atoms.CLIPBOARD, self.atoms._A11Y_CLI_TRANSFER);
-        self.conn.convert_selection(
-            self.window,
-            selection,
-            target,
-            property,
-            x11rb::CURRENT_TIME,
-        )?;
+        self.conn.convert_selection(self.window, selection, target, property, x11rb::CURRENT_TIME)?;
         let notice = loop {
             if let Event::SelectionNotify(notice) = self.next_event()? {
                 break notice;
@@ -71,8 +56,7 @@ impl Requestor<'_> {
         // Taking each piece asks for the next, and an empty one is the end.
         let mut bytes = Vec::new();
         loop {
-            if matches!(self.next_event()?, Event::PropertyNotify(e) if e.state == Property::NEW_VALUE)
-            {
+            if matches!(self.next_event()?, Event::PropertyNotify(e) if e.state == Property::NEW_VALUE) {
                 let piece = self.take(CLIPBOARD_LIMIT - bytes.len())?;
                 if piece.value.is_empty() && piece.type_ != x11rb::NONE {
                     return Ok(Some((piece.type_, bytes)));
@@ -84,13 +68,8 @@ impl Requestor<'_> {
 
     fn take(&self, limit: usize) -> Result<GetPropertyReply> {
         let (property, words) = (self.atoms._A11Y_CLI_TRANSFER, limit as u32 / 4 + 1);
-        let reply = self
-            .conn
-            .get_property(true, self.window, property, AtomEnum::ANY, 0, words)?
-            .reply()?;
-        (reply.value.len() <= limit)
-            .then_some(reply)
-            .ok_or(Error::ClipboardTooLarge(CLIPBOARD_LIMIT))
+        let reply = self.conn.get_property(true, self.window, property, AtomEnum::ANY, 0, words)?.reply()?;
+        (reply.value.len() <= limit).then_some(reply).ok_or(Error::ClipboardTooLarge(CLIPBOARD_LIMIT))
     }
 
     fn next_event(&self) -> Result<Event> {

@@ -36,18 +36,6 @@ fn endpoint(server: &Server) -> Result<(Conn, u32)> {
     let conn = server.another_connection()?;
     let window = conn.generate_id()?;
     let events = CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE);
-    conn.create_window(
-        0,
-        window,
-        server.root,
-        0,
-        0,
-        1,
-        1,
-        0,
-        WindowClass::INPUT_ONLY,
-        0,
-        &events,
-    )?;
+    conn.create_window(0, window, server.root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &events)?;
     Ok((conn, window))
 }

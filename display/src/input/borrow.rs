@@ -30,15 +30,9 @@ pub struct Spares {
 impl Spares {
     pub fn find(server: &Server, layout: &Layout) -> Result<Self> {
         let noted = words(server.property(server.root, server.atoms._A11Y_CLI_BORROWED_KEYS)?)?;
-        let mut spares = Self {
-            keycodes: Vec::new(),
-            lent: Vec::new(),
-        };
+        let mut spares = Self { keycodes: Vec::new(), lent: Vec::new() };
         // Keycode 8 is "no key" to toolkits that think in kernel scan codes.
-        for (keycode, key) in layout
-            .entries()
-            .filter(|&(code, _)| code > 8 && !layout.is_modifier(code))
-        {
+        for (keycode, key) in layout.entries().filter(|&(code, _)| code > 8 && !layout.is_modifier(code)) {
             // A note is void once a new layout has given the key another meaning.
             let loan = key.syms.first().map(|&first| [keycode.into(), first]);
             let loan = loan.filter(|loan| noted.chunks(2).any(|note| note == loan));
@@ -73,9 +67,7 @@ impl Spares {
         for (slot, &keycode) in self.keycodes.iter().enumerate() {
             // Shifted levels fill last, so that a short loan needs no modifier.
             let plain = keys.get(slot).map(|key| key.keysym().raw());
-            let shifted = keys
-                .get(slot + self.keycodes.len())
-                .map(|key| key.keysym().raw());
+            let shifted = keys.get(slot + self.keycodes.len()).map(|key| key.keysym().raw());
             notes.extend(plain.map(|plain| [keycode.into(), plain]));
             map[index(keycode)] = plain.map_or_else(KeySymMap::default, |plain| KeySymMap {
                 kt_index: [TWO_LEVEL, 0, 0, 0],
@@ -86,13 +78,7 @@ impl Spares {
         }
 
         let (conn, ledger) = (&server.conn, server.atoms._A11Y_CLI_BORROWED_KEYS);
-        conn.change_property32(
-            PropMode::REPLACE,
-            server.root,
-            ledger,
-            AtomEnum::CARDINAL,
-            notes.as_flattened(),
-        )?;
+        conn.change_property32(PropMode::REPLACE, server.root, ledger, AtomEnum::CARDINAL, notes.as_flattened())?;
         // One request spans all the keys, because every app reloads the keymap after each. Naming
         // the devices leaves physical keyboards, which can have other layouts, untouched.
         for device in [XTEST_KEYBOARD, layout.device] {
@@ -106,12 +92,7 @@ impl Spares {
     }
 }
 
-fn set_symbols(
-    layout: &Layout,
-    device: u8,
-    first: u8,
-    keys: &[KeySymMap],
-) -> SetMapRequest<'static> {
+fn set_symbols(layout: &Layout, device: u8, first: u8, keys: &[KeySymMap]) -> SetMapRequest<'static> {
     SetMapRequest {
         device_spec: xkb::DeviceSpec::from(device),
         flags: Default::default(),

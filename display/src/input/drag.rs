@@ -42,18 +42,11 @@ impl Display {
         self.await_apps(&[source], deadline)?;
         thread::sleep(DRAG_HOLD);
         let between = |a: i32, b: i32, step| a + (b - a) * step / DRAG_STEPS;
-        let path = (1..=DRAG_STEPS).map(|step| {
-            (
-                step,
-                Point::new(between(from.x, to.x, step), between(from.y, to.y, step)),
-            )
-        });
+        let path =
+            (1..=DRAG_STEPS).map(|step| (step, Point::new(between(from.x, to.x, step), between(from.y, to.y, step))));
         // A source ignores motion while it awaits the target's answer, so the end is visited again. Qt
         // also ignores motion that goes nowhere, hence the step back.
-        let back = Point::new(
-            to.x + (from.x - to.x).signum(),
-            to.y + (from.y - to.y).signum(),
-        );
+        let back = Point::new(to.x + (from.x - to.x).signum(), to.y + (from.y - to.y).signum());
         for (step, point) in path.chain([(DRAG_STEPS, back), (DRAG_STEPS, to)]) {
             self.server.fake_motion(point)?;
             self.server.sync()?;
@@ -62,9 +55,7 @@ impl Display {
                 // The source notices the drag and starts it.
                 1 | 2 => self.await_apps(&[source], deadline)?,
                 // It tells the target where the pointer is, and drops only once that has answered.
-                DRAG_STEPS if source != target => {
-                    self.await_apps(&[source, target, source], deadline)?
-                }
+                DRAG_STEPS if source != target => self.await_apps(&[source, target, source], deadline)?,
                 DRAG_STEPS => self.await_apps(&[source], deadline)?,
                 _ => self.await_apps(&[], deadline)?,
             }
@@ -77,16 +68,9 @@ impl Display {
         let never = AtomicBool::new(false);
         for &window in windows.iter().flatten() {
             if self.await_receipt(window, deadline, &never)? {
-                self.await_rest(
-                    window,
-                    true,
-                    deadline.min(Instant::now() + APP_PATIENCE),
-                    &never,
-                )?;
+                self.await_rest(window, true, deadline.min(Instant::now() + APP_PATIENCE), &never)?;
             }
         }
-        (Instant::now() < deadline)
-            .then_some(())
-            .ok_or(Error::Timeout("the app to follow the drag"))
+        (Instant::now() < deadline).then_some(()).ok_or(Error::Timeout("the app to follow the drag"))
     }
 }

@@ -16,9 +16,7 @@ impl Display {
     /// Text with any other control character is refused before a key is sent.
     pub fn type_text(&self, text: &str, deadline: Instant, cancel: &AtomicBool) -> Result<()> {
         let text = text.replace("\r\n", "\n");
-        let keys = text
-            .chars()
-            .map(|c| Key::typing(c).ok_or(Error::Untypable(c)));
+        let keys = text.chars().map(|c| Key::typing(c).ok_or(Error::Untypable(c)));
         let keys = keys.collect::<Result<Vec<_>>>()?;
         let _turn = self.begin_input()?;
         self.with_typist(deadline, |typist| {
@@ -30,15 +28,9 @@ impl Display {
                     return Err(Error::TypingCancelled { typed, total });
                 }
                 let rest = &keys[typed..];
-                let keyboard = if in_time {
-                    typist.keyboard_with(rest, deadline)?
-                } else {
-                    None
-                };
+                let keyboard = if in_time { typist.keyboard_with(rest, deadline)? } else { None };
                 let keyboard = keyboard.ok_or(Error::TypingTimedOut { typed, total })?;
-                let strokes = next_batch(rest)
-                    .iter()
-                    .map_while(|key| keyboard.strokes.get(key).copied());
+                let strokes = next_batch(rest).iter().map_while(|key| keyboard.strokes.get(key).copied());
                 let strokes: Vec<_> = strokes.collect();
                 typist.sending(|| keyboard.tap_all(&strokes))?;
                 typed += strokes.len();
@@ -63,12 +55,7 @@ impl Display {
     }
 
     /// Runs `inside`, which must only queue events, with a chord held down.
-    pub(super) fn holding(
-        &self,
-        chord: &Chord,
-        deadline: Instant,
-        inside: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
+    pub(super) fn holding(&self, chord: &Chord, deadline: Instant, inside: impl FnOnce() -> Result<()>) -> Result<()> {
         self.with_typist(deadline, |typist| typist.chord(chord, deadline, inside))
     }
 
@@ -77,11 +64,7 @@ impl Display {
         Typist::new(self).return_keycodes(Instant::now())
     }
 
-    fn with_typist(
-        &self,
-        deadline: Instant,
-        work: impl FnOnce(&mut Typist) -> Result<()>,
-    ) -> Result<()> {
+    fn with_typist(&self, deadline: Instant, work: impl FnOnce(&mut Typist) -> Result<()>) -> Result<()> {
         let mut typist = Typist::new(self);
         match work(&mut typist) {
             Err(error @ (Error::ServerSilent | Error::Disconnected(_))) => Err(error),
@@ -97,8 +80,5 @@ fn next_batch(keys: &[Key]) -> &[Key] {
     let astral = |key: &Key| matches!(key, Key::Char('\u{10000}'..));
     // Return and Tab can move the focus, so what follows may be another window's to read.
     let together = |a: &Key, b: &Key| matches!(a, Key::Char(_)) && (astral(a) || !astral(b));
-    keys[..keys.len().min(BATCH)]
-        .chunk_by(together)
-        .next()
-        .unwrap_or_default()
+    keys[..keys.len().min(BATCH)].chunk_by(together).next().unwrap_or_default()
 }

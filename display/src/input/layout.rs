@@ -39,33 +39,9 @@ impl Layout {
         }
         let parts = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
         let (none, no_mods) = (0u16.into(), 0u16.into());
-        let request = server.conn.xkb_get_map(
-            CORE_KEYBOARD,
-            parts,
-            none,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            no_mods,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-        )?;
-        let GetMapReply {
-            device_id,
-            min_key_code,
-            max_key_code,
-            map,
-            ..
-        } = request.reply()?;
+        let request =
+            server.conn.xkb_get_map(CORE_KEYBOARD, parts, none, 0, 0, 0, 0, 0, 0, 0, 0, no_mods, 0, 0, 0, 0, 0, 0)?;
+        let GetMapReply { device_id, min_key_code, max_key_code, map, .. } = request.reply()?;
         let modifiers = map.modmap_rtrn.unwrap_or_default();
         Ok(Self {
             device: device_id,
@@ -73,10 +49,7 @@ impl Layout {
             max_keycode: max_key_code,
             keys: map.syms_rtrn.unwrap_or_default(),
             types: map.types_rtrn.unwrap_or_default(),
-            modifiers: modifiers
-                .iter()
-                .map(|entry| (entry.keycode, entry.mods))
-                .collect(),
+            modifiers: modifiers.iter().map(|entry| (entry.keycode, entry.mods)).collect(),
         })
     }
 
@@ -90,30 +63,19 @@ impl Layout {
 
     /// The best stroke for every key on the layout, preferring `active_group`.
     pub fn strokes(&self, active_group: u8) -> HashMap<Key, Stroke> {
-        let selectors =
-            [Keysym::Shift_L, Keysym::ISO_Level3_Shift].map(|sym| self.modifier_key(sym));
+        let selectors = [Keysym::Shift_L, Keysym::ISO_Level3_Shift].map(|sym| self.modifier_key(sym));
         let groups = self.keys.iter().map(group_count).max().unwrap_or(1);
         let mut found = Vec::new();
         for (keycode, key) in self.entries() {
             for group in 0..groups {
                 for held in [[false, false], [true, false], [false, true], [true, true]] {
                     let used = [0, 1].map(|i| selectors[i].filter(|_| held[i]));
-                    let mask = used
-                        .iter()
-                        .flatten()
-                        .fold(ModMask::default(), |all, &(_, mask)| all | mask);
+                    let mask = used.iter().flatten().fold(ModMask::default(), |all, &(_, mask)| all | mask);
                     let Some(keysym) = self.keysym(key, group, mask) else {
                         continue;
                     };
                     let level_keys = used.map(|selector| selector.map(|(keycode, _)| keycode));
-                    found.push((
-                        Key::from_keysym(keysym),
-                        Stroke {
-                            keycode,
-                            group,
-                            level_keys,
-                        },
-                    ));
+                    found.push((Key::from_keysym(keysym), Stroke { keycode, group, level_keys }));
                 }
             }
         }
@@ -142,10 +104,7 @@ impl Layout {
         let group = usize::from(group.checked_rem(group_count(key))?);
         let key_type = self.types.get(usize::from(*key.kt_index.get(group)?))?;
         let relevant = held & key_type.mods_mask;
-        let entry = key_type
-            .map
-            .iter()
-            .find(|entry| entry.active && entry.mods_mask == relevant);
+        let entry = key_type.map.iter().find(|entry| entry.active && entry.mods_mask == relevant);
         let level = usize::from(entry.map_or(0, |entry| entry.level));
         let keysym = *key.syms.get(group * usize::from(key.width) + level)?;
         (keysym != x11rb::NO_SYMBOL).then_some(Keysym::new(keysym))

@@ -4,9 +4,7 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt, MOTION_NOTIFY_EVENT,
-};
+use x11rb::protocol::xproto::{BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt, MOTION_NOTIFY_EVENT};
 
 use crate::x11::Server;
 use crate::{Chord, Display, Error, Point, Result};
@@ -71,10 +69,7 @@ impl FromStr for Button {
             "right" | "3" => Ok(Self::Right),
             "back" | "8" => Ok(Self::Back),
             "forward" | "9" => Ok(Self::Forward),
-            _ => Err(Error::parse(
-                text,
-                "a button: left, middle, right, back or forward",
-            )),
+            _ => Err(Error::parse(text, "a button: left, middle, right, back or forward")),
         }
     }
 }
@@ -156,10 +151,7 @@ impl Display {
 
     pub(super) fn check_on_screen(&self, point: Point) -> Result<()> {
         let screen = self.screen()?;
-        screen
-            .contains(point)
-            .then_some(())
-            .ok_or(Error::OffScreen { point, screen })
+        screen.contains(point).then_some(()).ok_or(Error::OffScreen { point, screen })
     }
 }
 
@@ -169,16 +161,7 @@ impl Server {
     }
 
     pub(super) fn fake_button(&self, code: u8, down: bool) -> Result<()> {
-        self.fake(
-            if down {
-                BUTTON_PRESS_EVENT
-            } else {
-                BUTTON_RELEASE_EVENT
-            },
-            code,
-            0,
-            0,
-        )
+        self.fake(if down { BUTTON_PRESS_EVENT } else { BUTTON_RELEASE_EVENT }, code, 0, 0)
     }
 
     fn fake_click(&self, code: u8) -> Result<()> {

@@ -19,12 +19,7 @@ const BUSY_TICKS: u64 = 25;
 
 impl Display {
     /// Waits until a window has read its input, or has gone. False if the wait was cut short.
-    pub(super) fn await_receipt(
-        &self,
-        window: WindowId,
-        deadline: Instant,
-        cancel: &AtomicBool,
-    ) -> Result<bool> {
+    pub(super) fn await_receipt(&self, window: WindowId, deadline: Instant, cancel: &AtomicBool) -> Result<bool> {
         let mut patience = CANCEL_CHECK;
         loop {
             match self.ping(window, deadline.min(Instant::now() + patience)) {
@@ -33,9 +28,7 @@ impl Display {
                 }
                 Ok(Pong::Answered) | Err(Error::NoWindow(_)) => return Ok(true),
                 Ok(Pong::Unsupported) => return self.await_rest(window, false, deadline, cancel),
-                Ok(Pong::Silent)
-                    if Instant::now() >= deadline || cancel.load(Ordering::Relaxed) =>
-                {
+                Ok(Pong::Silent) if Instant::now() >= deadline || cancel.load(Ordering::Relaxed) => {
                     return Ok(false);
                 }
                 // An app may always take longer than the last ping allowed.
@@ -48,9 +41,7 @@ impl Display {
     /// LibreOffice runs Return and every shortcut when it is next idle, after any keys that follow.
     fn defers_commands(&self, window: WindowId) -> Result<bool> {
         let pid = Server::pid(self.server.ask_pid(window.0)?)?;
-        Ok(pid
-            .and_then(process::Stat::of)
-            .is_some_and(|stat| stat.name == "soffice.bin"))
+        Ok(pid.and_then(process::Stat::of).is_some_and(|stat| stat.name == "soffice.bin"))
     }
 
     /// Waits until the window's process, and with `family` its descendants, have nothing to do.
@@ -78,8 +69,7 @@ impl Display {
             let Some(now) = Activity::of(pid, family) else {
                 return Ok(Some(true));
             };
-            let done = (!now.awake && before.as_ref() == Some(&now))
-                || now.ticks >= start.ticks + BUSY_TICKS;
+            let done = (!now.awake && before.as_ref() == Some(&now)) || now.ticks >= start.ticks + BUSY_TICKS;
             Ok((done || cancel.load(Ordering::Relaxed)).then_some(done))
         })?;
         Ok(rested == Some(true))
@@ -101,17 +91,10 @@ impl Activity {
         while let Some(pid) = pending.pop() {
             total.ticks += process::Stat::of(pid).map_or(0, |stat| stat.ticks);
             for thread in process::numbered_entries(format!("/proc/{pid}/task")) {
-                let read = |file| {
-                    fs::read_to_string(format!("/proc/{pid}/task/{thread}/{file}"))
-                        .unwrap_or_default()
-                };
+                let read = |file| fs::read_to_string(format!("/proc/{pid}/task/{thread}/{file}")).unwrap_or_default();
                 total.add(&read("status"));
                 if family {
-                    pending.extend(
-                        read("children")
-                            .split(' ')
-                            .filter_map(|pid| pid.parse::<u32>().ok()),
-                    );
+                    pending.extend(read("children").split(' ').filter_map(|pid| pid.parse::<u32>().ok()));
                 }
             }
         }

@@ -27,9 +27,7 @@ impl<'s> Keyboard<'s> {
         let down = server.conn.query_keymap()?;
         let layout = Layout::read(server)?;
         let down = down.reply()?.keys;
-        for keycode in
-            (0..=u8::MAX).filter(|code| down[usize::from(code / 8)] >> (code % 8) & 1 == 1)
-        {
+        for keycode in (0..=u8::MAX).filter(|code| down[usize::from(code / 8)] >> (code % 8) & 1 == 1) {
             // They are not pressed again afterwards: their holder may have let go by then.
             if layout.is_modifier(keycode) {
                 // Another device's key can be released only after ours has pressed it too.
@@ -39,12 +37,7 @@ impl<'s> Keyboard<'s> {
         }
         let state = server.conn.xkb_get_state(CORE_KEYBOARD)?.reply()?;
         let strokes = layout.strokes(state.locked_group.into());
-        Ok(Self {
-            server,
-            layout,
-            strokes,
-            state,
-        })
+        Ok(Self { server, layout, strokes, state })
     }
 
     /// Presses and releases each stroke, whatever locks are on.
@@ -59,12 +52,7 @@ impl<'s> Keyboard<'s> {
     }
 
     /// Runs `inside` with the modifiers and the stroke down, whatever locks are on.
-    pub fn chord(
-        &self,
-        modifiers: &[u8],
-        stroke: Option<Stroke>,
-        inside: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
+    pub fn chord(&self, modifiers: &[u8], stroke: Option<Stroke>, inside: impl FnOnce() -> Result<()>) -> Result<()> {
         self.without_locks(|group| {
             if let Some(stroke) = stroke {
                 self.select_group(group, stroke.group)?;
@@ -80,14 +68,9 @@ impl<'s> Keyboard<'s> {
     }
 
     fn holding(&self, keycodes: &[u8], inside: impl FnOnce() -> Result<()>) -> Result<()> {
-        keycodes
-            .iter()
-            .try_for_each(|&keycode| self.server.fake_key(keycode, true))?;
+        keycodes.iter().try_for_each(|&keycode| self.server.fake_key(keycode, true))?;
         let outcome = inside();
-        keycodes
-            .iter()
-            .rev()
-            .try_for_each(|&keycode| self.server.fake_key(keycode, false))?;
+        keycodes.iter().rev().try_for_each(|&keycode| self.server.fake_key(keycode, false))?;
         outcome
     }
 
@@ -105,16 +88,7 @@ impl<'s> Keyboard<'s> {
     fn set_locks(&self, which: ModMask, to: ModMask) -> Result<()> {
         let latched = self.state.latched_mods;
         if which | latched != ModMask::default() {
-            self.server.conn.xkb_latch_lock_state(
-                CORE_KEYBOARD,
-                which,
-                to,
-                false,
-                0.into(),
-                latched,
-                false,
-                0,
-            )?;
+            self.server.conn.xkb_latch_lock_state(CORE_KEYBOARD, which, to, false, 0.into(), latched, false, 0)?;
         }
         Ok(())
     }
@@ -122,16 +96,7 @@ impl<'s> Keyboard<'s> {
     fn select_group(&self, current: &mut u8, wanted: u8) -> Result<()> {
         if std::mem::replace(current, wanted) != wanted {
             let none = ModMask::default();
-            self.server.conn.xkb_latch_lock_state(
-                CORE_KEYBOARD,
-                none,
-                none,
-                true,
-                wanted.into(),
-                none,
-                false,
-                0,
-            )?;
+            self.server.conn.xkb_latch_lock_state(CORE_KEYBOARD, none, none, true, wanted.into(), none, false, 0)?;
         }
         Ok(())
     }
@@ -141,11 +106,7 @@ impl<'s> Keyboard<'s> {
 fn keycodes(modifiers: &[u8], stroke: Option<Stroke>) -> Vec<u8> {
     let mut all = modifiers.to_vec();
     if let Some(stroke) = stroke {
-        let own = stroke
-            .level_keys
-            .into_iter()
-            .flatten()
-            .chain([stroke.keycode]);
+        let own = stroke.level_keys.into_iter().flatten().chain([stroke.keycode]);
         all.extend(own.filter(|keycode| !modifiers.contains(keycode)));
     }
     all
@@ -153,15 +114,6 @@ fn keycodes(modifiers: &[u8], stroke: Option<Stroke>) -> Vec<u8> {
 
 impl Server {
     fn fake_key(&self, keycode: u8, down: bool) -> Result<()> {
-        self.fake(
-            if down {
-                KEY_PRESS_EVENT
-            } else {
-                KEY_RELEASE_EVENT
-            },
-            keycode,
-            0,
-            0,
-        )
+        self.fake(if down { KEY_PRESS_EVENT } else { KEY_RELEASE_EVENT }, keycode, 0, 0)
     }
 }

@@ -14,13 +14,8 @@ use crate::{Chord, Display, Error, Key, Result, WindowId};
 const RETURN_GRACE: Duration = Duration::from_millis(250);
 
 /// Keys whose purpose is to change the locks, which are otherwise put back.
-const LOCK_KEYS: [Keysym; 5] = [
-    Keysym::Caps_Lock,
-    Keysym::Num_Lock,
-    Keysym::Shift_Lock,
-    Keysym::ISO_Next_Group,
-    Keysym::ISO_Prev_Group,
-];
+const LOCK_KEYS: [Keysym; 5] =
+    [Keysym::Caps_Lock, Keysym::Num_Lock, Keysym::Shift_Lock, Keysym::ISO_Next_Group, Keysym::ISO_Prev_Group];
 
 /// Keeps the keymap still while an app has keys to read.
 ///
@@ -33,10 +28,7 @@ pub struct Typist<'d> {
 
 impl<'d> Typist<'d> {
     pub fn new(display: &'d Display) -> Self {
-        Self {
-            display,
-            unread_by: None,
-        }
+        Self { display, unread_by: None }
     }
 
     pub fn sending(&mut self, send: impl FnOnce() -> Result<()>) -> Result<()> {
@@ -67,18 +59,11 @@ impl<'d> Typist<'d> {
 
     /// A keyboard that has the first of `keys`, and as many of the others as fit.
     /// `None` if the deadline passed first.
-    pub fn keyboard_with(
-        &mut self,
-        keys: &[Key],
-        deadline: Instant,
-    ) -> Result<Option<Keyboard<'d>>> {
+    pub fn keyboard_with(&mut self, keys: &[Key], deadline: Instant) -> Result<Option<Keyboard<'d>>> {
         let server = &self.display.server;
         loop {
             let keyboard = Keyboard::prepare(server)?;
-            let Some(first) = keys
-                .first()
-                .filter(|key| !keyboard.strokes.contains_key(key))
-            else {
+            let Some(first) = keys.first().filter(|key| !keyboard.strokes.contains_key(key)) else {
                 return Ok(Some(keyboard));
             };
             let spares = Spares::find(server, &keyboard.layout)?;
@@ -88,12 +73,7 @@ impl<'d> Typist<'d> {
             if Instant::now() >= deadline || (spares.any_lent() && !self.await_loans(deadline)?) {
                 return Ok(None);
             }
-            let permanent = |key| {
-                keyboard
-                    .strokes
-                    .get(key)
-                    .is_some_and(|s| !spares.includes(s.keycode))
-            };
+            let permanent = |key| keyboard.strokes.get(key).is_some_and(|s| !spares.includes(s.keycode));
             let mut missing = Vec::new();
             for key in keys.iter().filter(|key| !permanent(key)) {
                 if missing.len() == spares.capacity() {
@@ -106,22 +86,12 @@ impl<'d> Typist<'d> {
         }
     }
 
-    pub fn chord(
-        &mut self,
-        chord: &Chord,
-        deadline: Instant,
-        inside: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
+    pub fn chord(&mut self, chord: &Chord, deadline: Instant, inside: impl FnOnce() -> Result<()>) -> Result<()> {
         let keyboard = self.keyboard_with(chord.key().as_slice(), deadline)?;
         let keyboard = keyboard.ok_or(Error::Timeout("the app to read earlier keys"))?;
         let modifiers = chord.modifiers().keys().map(|(_, keysym)| {
-            let key = keyboard
-                .layout
-                .modifier_key(keysym)
-                .map(|(keycode, _)| keycode);
-            key.ok_or(Error::Unsupported(
-                "a modifier that the keyboard layout lacks",
-            ))
+            let key = keyboard.layout.modifier_key(keysym).map(|(keycode, _)| keycode);
+            key.ok_or(Error::Unsupported("a modifier that the keyboard layout lacks"))
         });
         let modifiers = modifiers.collect::<Result<Vec<_>>>()?;
         let stroke = chord.key().map(|key| keyboard.strokes[&key]);

@@ -59,8 +59,7 @@ impl Modifiers {
             (self.shift, "shift", Keysym::Shift_L),
             (self.meta, "super", Keysym::Super_L),
         ];
-        all.into_iter()
-            .filter_map(|(on, name, keysym)| on.then_some((name, keysym)))
+        all.into_iter().filter_map(|(on, name, keysym)| on.then_some((name, keysym)))
     }
 }
 
@@ -80,9 +79,7 @@ impl Key {
 
     /// Several keysyms can stand for one character; they all give the same key.
     pub(crate) fn from_keysym(keysym: Keysym) -> Self {
-        let character = keysym
-            .key_char()
-            .filter(|c| !c.is_control() && !keysym.is_keypad_key());
+        let character = keysym.key_char().filter(|c| !c.is_control() && !keysym.is_keypad_key());
         character.map_or(Self::named(keysym), Self::Char)
     }
 
@@ -108,18 +105,13 @@ impl FromStr for Chord {
 
     fn from_str(text: &str) -> Result<Self> {
         let malformed = || Error::parse(text, "a chord of modifiers and one key, such as ctrl+s");
-        let trimmed = if text.chars().count() == 1 {
-            text
-        } else {
-            text.trim()
-        };
+        let trimmed = if text.chars().count() == 1 { text } else { text.trim() };
         let (mut modifiers, mut rest) = (Modifiers::default(), trimmed);
         // The first character is never a separator, which is what lets `+` be a key.
         while let Some((at, _)) = rest.char_indices().skip(1).find(|&(_, c)| c == '+') {
             let name = rest[..at].trim();
             if !names::add_modifier(&mut modifiers, name) {
-                return Err(names::key(name)
-                    .map_or_else(|| Error::UnknownKey(name.into()), |_| malformed()));
+                return Err(names::key(name).map_or_else(|| Error::UnknownKey(name.into()), |_| malformed()));
             }
             rest = rest[at + 1..].trim_start();
         }
@@ -127,9 +119,7 @@ impl FromStr for Chord {
             return Err(malformed());
         }
         let key = match names::key(rest) {
-            Some(Key::Char(letter)) if modifiers != Modifiers::default() => {
-                Some(Key::Char(lowercase(letter)))
-            }
+            Some(Key::Char(letter)) if modifiers != Modifiers::default() => Some(Key::Char(lowercase(letter))),
             Some(key) => Some(key),
             None if names::add_modifier(&mut modifiers, rest) => None,
             None => return Err(Error::UnknownKey(rest.into())),
@@ -140,10 +130,7 @@ impl FromStr for Chord {
 
 fn lowercase(letter: char) -> char {
     let mut lower = letter.to_lowercase();
-    lower
-        .next()
-        .filter(|_| lower.next().is_none())
-        .unwrap_or(letter)
+    lower.next().filter(|_| lower.next().is_none()).unwrap_or(letter)
 }
 
 impl fmt::Display for Key {
@@ -160,9 +147,7 @@ impl fmt::Display for Key {
 impl fmt::Display for Chord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let modifiers = self.modifiers.keys().map(|(name, _)| name.to_owned());
-        let parts: Vec<_> = modifiers
-            .chain(self.key.map(|key| key.to_string()))
-            .collect();
+        let parts: Vec<_> = modifiers.chain(self.key.map(|key| key.to_string())).collect();
         f.write_str(&parts.join("+"))
     }
 }

@@ -59,19 +59,16 @@ fn fold(name: &str) -> String {
 pub fn add_modifier(modifiers: &mut Modifiers, name: &str) -> bool {
     let name = fold(name);
     let sides = ["", "l", "r", "left", "right"];
-    sides
-        .iter()
-        .filter_map(|side| name.strip_suffix(side))
-        .any(|name| {
-            match name {
-                "ctrl" | "control" | "ctl" | "controlormeta" | "cmdorctrl" => modifiers.ctrl = true,
-                "alt" | "option" | "opt" => modifiers.alt = true,
-                "shift" => modifiers.shift = true,
-                "super" | "meta" | "cmd" | "command" | "win" | "windows" => modifiers.meta = true,
-                _ => return false,
-            }
-            true
-        })
+    sides.iter().filter_map(|side| name.strip_suffix(side)).any(|name| {
+        match name {
+            "ctrl" | "control" | "ctl" | "controlormeta" | "cmdorctrl" => modifiers.ctrl = true,
+            "alt" | "option" | "opt" => modifiers.alt = true,
+            "shift" => modifiers.shift = true,
+            "super" | "meta" | "cmd" | "command" | "win" | "windows" => modifiers.meta = true,
+            _ => return false,
+        }
+        true
+    })
 }
 
 /// The key with this name. The left-hand modifiers are not keys.
@@ -81,10 +78,7 @@ pub fn key(name: &str) -> Option<Key> {
     }
     let folded = fold(name);
     let is_alias = |alias: &&str| alias.eq_ignore_ascii_case(&folded);
-    if let Some((keysym, _)) = ALIASES
-        .iter()
-        .find(|(_, aliases)| aliases.iter().any(is_alias))
-    {
+    if let Some((keysym, _)) = ALIASES.iter().find(|(_, aliases)| aliases.iter().any(is_alias)) {
         return Some(Key::from_keysym(*keysym));
     }
     if add_modifier(&mut Modifiers::default(), name) {
@@ -98,9 +92,7 @@ fn numbered(folded: &str) -> Option<Key> {
     let character = |prefix| folded.strip_prefix(prefix)?.parse::<char>().ok();
     let nth = |prefix, first: u32, last: u32, base: Keysym| {
         let number: u32 = folded.strip_prefix(prefix)?.parse().ok()?;
-        (first..=last)
-            .contains(&number)
-            .then(|| Key::named(Keysym::new(base.raw() + number - first)))
+        (first..=last).contains(&number).then(|| Key::named(Keysym::new(base.raw() + number - first)))
     };
     let code_point = || {
         let hex = folded.strip_prefix('u').filter(|hex| hex.len() >= 4)?;
@@ -116,21 +108,11 @@ fn numbered(folded: &str) -> Option<Key> {
 
 /// Case tells `Eacute` from `eacute`, so an exact match wins.
 fn by_keysym_name(name: &str, folded: &str) -> Option<Keysym> {
-    let ranges = [
-        0x20..=0x20ff,
-        0xfd00..=0xffff,
-        0x0100_0100..=0x0100_28ff,
-        0x1008_fe00..=0x1008_ffff,
-    ];
+    let ranges = [0x20..=0x20ff, 0xfd00..=0xffff, 0x0100_0100..=0x0100_28ff, 0x1008_fe00..=0x1008_ffff];
     // The table has no index by name. Checking the last letter first spares nearly every allocation.
     let last = folded.bytes().last();
-    let ends_alike =
-        |known: &str| known.bytes().last().map(|byte| byte.to_ascii_lowercase()) == last;
-    let all = ranges
-        .into_iter()
-        .flatten()
-        .map(Keysym::new)
-        .filter(|keysym| keysym.name().is_some_and(ends_alike));
+    let ends_alike = |known: &str| known.bytes().last().map(|byte| byte.to_ascii_lowercase()) == last;
+    let all = ranges.into_iter().flatten().map(Keysym::new).filter(|keysym| keysym.name().is_some_and(ends_alike));
     let named = all.filter_map(|keysym| Some((keysym, keysym_name(keysym)?)));
     let close: Vec<_> = named.filter(|(_, known)| fold(known) == folded).collect();
     let exact = close.iter().find(|(_, known)| known == name);

@@ -8,14 +8,8 @@ use super::launcher::{Launcher, Part, Program};
 use crate::x11::connect_unix;
 use crate::{Error, Result};
 
-const DAEMON: Program = Program {
-    name: "dbus-daemon",
-    package: "dbus-daemon",
-};
-const SEND: Program = Program {
-    name: "dbus-send",
-    package: "dbus-bin",
-};
+const DAEMON: Program = Program { name: "dbus-daemon", package: "dbus-daemon" };
+const SEND: Program = Program { name: "dbus-send", package: "dbus-bin" };
 
 fn listening(launcher: &Launcher) -> bool {
     SocketAddrUnix::new(launcher.run_dir.join("bus")).is_ok_and(|bus| connect_unix(&bus).is_ok())
@@ -46,47 +40,26 @@ pub fn start_accessibility(launcher: &Launcher, session_bus: Option<Part>) -> Re
     }
     let service = ["--session", "--dest=org.a11y.Bus", "/org/a11y/bus"];
     let address = call(launcher, service, &["org.a11y.Bus.GetAddress"])?;
-    let enable = [
-        "org.freedesktop.DBus.Properties.Set",
-        "string:org.a11y.Status",
-        "string:IsEnabled",
-        "variant:boolean:true",
-    ];
+    let enable =
+        ["org.freedesktop.DBus.Properties.Set", "string:org.a11y.Status", "string:IsEnabled", "variant:boolean:true"];
     call(launcher, service, &enable)?;
     let bus = format!("--bus={address}");
-    let registry = [
-        &bus,
-        "--dest=org.a11y.atspi.Registry",
-        "/org/a11y/atspi/accessible/root",
-    ];
-    call(
-        launcher,
-        registry,
-        &["org.a11y.atspi.Accessible.GetChildren"],
-    )?;
+    let registry = [&bus, "--dest=org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"];
+    call(launcher, registry, &["org.a11y.atspi.Accessible.GetChildren"])?;
     Ok(address)
 }
 
 fn call(launcher: &Launcher, target: [&str; 3], message: &[&str]) -> Result<String> {
     let mut command = launcher.command(SEND);
-    command
-        .arg("--print-reply=literal")
-        .args(target)
-        .args(message);
-    let child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn();
+    command.arg("--print-reply=literal").args(target).args(message);
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = child.map_err(|error| SEND.spawn_error(error))?;
     // Its own timeout does not cover the handshake with a bus that is stopped.
-    let exited =
-        crate::process::poll_until(launcher.deadline, || Ok(child.try_wait().ok().flatten()))?;
+    let exited = crate::process::poll_until(launcher.deadline, || Ok(child.try_wait().ok().flatten()))?;
     if exited.is_none() {
         let _ = child.kill();
     }
-    let output = child
-        .wait_with_output()
-        .map_err(Error::io("read a reply from dbus-send"))?;
+    let output = child.wait_with_output().map_err(Error::io("read a reply from dbus-send"))?;
     let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
     match exited {
         None => Err(Error::Timeout("the accessibility bus")),

@@ -56,53 +56,29 @@ impl Launcher {
             command.env("PATH", USUAL_PATH);
         }
         // The caller's session manager must not take these programs for its own.
-        command
-            .env_remove("SESSION_MANAGER")
-            .env_remove("DESKTOP_AUTOSTART_ID");
-        command
-            .env(TOKEN_VARIABLE, &self.token)
-            .current_dir("/")
-            .stdin(Stdio::null());
+        command.env_remove("SESSION_MANAGER").env_remove("DESKTOP_AUTOSTART_ID");
+        command.env(TOKEN_VARIABLE, &self.token).current_dir("/").stdin(Stdio::null());
         command
     }
 
     /// Starts a program in a session of its own, with its output in a log.
-    pub fn spawn(
-        &self,
-        program: Program,
-        configure: impl FnOnce(&mut Command) -> &mut Command,
-    ) -> Result<Part> {
+    pub fn spawn(&self, program: Program, configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Part> {
         let log_path = self.run_dir.join(program.name).with_extension("log");
         let log = File::create(&log_path).map_err(Error::file(&log_path))?;
         let mut command = self.command(program);
-        configure(&mut command)
-            .stdout(log.try_clone().map_err(Error::file(&log_path))?)
-            .stderr(log);
+        configure(&mut command).stdout(log.try_clone().map_err(Error::file(&log_path))?).stderr(log);
         // SAFETY: `detach` makes only system calls, which are safe between fork and exec.
         unsafe { command.pre_exec(detach) };
-        let child = command
-            .spawn()
-            .map_err(|error| program.spawn_error(error))?;
-        Ok(Part {
-            name: program.name,
-            pid: child.id(),
-            child: Some(child),
-            log_path,
-        })
+        let child = command.spawn().map_err(|error| program.spawn_error(error))?;
+        Ok(Part { name: program.name, pid: child.id(), child: Some(child), log_path })
     }
 }
 
 impl Program {
     pub fn spawn_error(self, error: io::Error) -> Error {
         match error.kind() {
-            io::ErrorKind::NotFound => Error::NotInstalled {
-                program: self.name,
-                package: self.package,
-            },
-            _ => Error::StartFailed {
-                part: self.name,
-                reason: error.to_string(),
-            },
+            io::ErrorKind::NotFound => Error::NotInstalled { program: self.name, package: self.package },
+            _ => Error::StartFailed { part: self.name, reason: error.to_string() },
         }
     }
 }
@@ -111,14 +87,7 @@ fn detach() -> io::Result<()> {
     rustix::process::setsid()?;
     // A pipe or lock that the caller inherited must not stay open for the desktop's lifetime.
     // SAFETY: this only marks descriptors close-on-exec. Kernels before 5.11 refuse, harmlessly.
-    unsafe {
-        libc::syscall(
-            libc::SYS_close_range,
-            3,
-            u32::MAX,
-            libc::CLOSE_RANGE_CLOEXEC,
-        )
-    };
+    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
     Ok(())
 }
 
@@ -132,18 +101,11 @@ pub struct Part {
 
 impl Part {
     /// Waits until `ready` holds. If the program exits first, the error quotes its log.
-    pub fn await_ready(
-        &mut self,
-        deadline: Instant,
-        mut ready: impl FnMut() -> Result<bool>,
-    ) -> Result<()> {
+    pub fn await_ready(&mut self, deadline: Instant, mut ready: impl FnMut() -> Result<bool>) -> Result<()> {
         let outcome = process::poll_until(deadline, || {
             if let Some(Ok(Some(status))) = self.child.as_mut().map(Child::try_wait) {
                 let reason = format!("{status}; {}", self.log_tail());
-                return Err(Error::StartFailed {
-                    part: self.name,
-                    reason,
-                });
+                return Err(Error::StartFailed { part: self.name, reason });
             }
             Ok(ready()?.then_some(()))
         })?;
@@ -152,11 +114,7 @@ impl Part {
 
     fn log_tail(&self) -> String {
         let log = fs::read_to_string(&self.log_path).unwrap_or_default();
-        let lines: Vec<_> = log
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .collect();
+        let lines: Vec<_> = log.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         lines[lines.len().saturating_sub(4)..].join(" ")
     }
 }
@@ -165,9 +123,7 @@ impl Drop for Part {
     /// A caller that outlives the desktop must not collect zombies.
     fn drop(&mut self) {
         if let Some(mut child) = self.child.take() {
-            let _ = thread::Builder::new()
-                .name("reaper".into())
-                .spawn(move || child.wait());
+            let _ = thread::Builder::new().name("reaper".into()).spawn(move || child.wait());
         }
     }
 }

@@ -1,18 +1,13 @@
 //! The window manager.
 
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{
-    ConfigureWindowAux, ConnectionExt, CreateWindowAux, WindowClass, WindowWrapper,
-};
+use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, CreateWindowAux, WindowClass, WindowWrapper};
 
 use super::launcher::{Launcher, Program};
 use crate::Result;
 use crate::x11::Server;
 
-const OPENBOX: Program = Program {
-    name: "openbox",
-    package: "openbox",
-};
+const OPENBOX: Program = Program { name: "openbox", package: "openbox" };
 
 /// Starts Openbox unless a window manager is running, and waits until it handles requests.
 pub fn start(launcher: &Launcher, server: &Server) -> Result<()> {
@@ -21,17 +16,14 @@ pub fn start(launcher: &Launcher, server: &Server) -> Result<()> {
     }
     let config = launcher.run_dir.join("openbox.xml");
     super::write(&config, include_str!("openbox.xml"))?;
-    let mut openbox = launcher.spawn(OPENBOX, |command| {
-        command.args(["--sm-disable", "--config-file"]).arg(config)
-    })?;
+    let mut openbox = launcher.spawn(OPENBOX, |command| command.args(["--sm-disable", "--config-file"]).arg(config))?;
     openbox.await_ready(launcher.deadline, || server.has_window_manager())?;
 
     // Openbox claims the screen well before it serves it, and can leave a request that arrives in
     // between unread until the next one comes. So ask until it moves a window for us.
     let conn = &server.conn;
     let (class, plain) = (WindowClass::INPUT_ONLY, CreateWindowAux::new());
-    let marker =
-        WindowWrapper::create_window(conn, 0, server.root, 0, 0, 1, 1, 0, class, 0, &plain)?;
+    let marker = WindowWrapper::create_window(conn, 0, server.root, 0, 0, 1, 1, 0, class, 0, &plain)?;
     openbox.await_ready(launcher.deadline, || {
         conn.configure_window(marker.window(), &ConfigureWindowAux::new().x(1))?;
         Ok(conn.get_geometry(marker.window())?.reply()?.x == 1)

@@ -32,11 +32,7 @@ pub struct UpOptions {
 
 impl Default for UpOptions {
     fn default() -> Self {
-        Self {
-            display: None,
-            size: Size::new(1280, 800),
-            timeout: Duration::from_secs(20),
-        }
+        Self { display: None, size: Size::new(1280, 800), timeout: Duration::from_secs(20) }
     }
 }
 
@@ -58,12 +54,9 @@ pub fn up(options: &UpOptions) -> Result<Running> {
     if let Some(display) = &options.display {
         return up_on(display, options.size, deadline);
     }
-    let mut attempts =
-        DEFAULT_NUMBERS.map(|n| up_on(&DisplayName::local(n), options.size, deadline));
+    let mut attempts = DEFAULT_NUMBERS.map(|n| up_on(&DisplayName::local(n), options.size, deadline));
     let outcome = attempts.find(|outcome| !matches!(outcome, Err(Error::DisplayTaken(_))));
-    outcome.unwrap_or(Err(Error::DisplayTaken(DisplayName::local(
-        DEFAULT_NUMBERS.start,
-    ))))
+    outcome.unwrap_or(Err(Error::DisplayTaken(DisplayName::local(DEFAULT_NUMBERS.start))))
 }
 
 /// Stops everything that [`up`] started on this display. False if nothing of it was running.
@@ -85,30 +78,20 @@ pub fn live_displays() -> Result<Vec<DisplayName>> {
         return Ok(Vec::new());
     }
     let numbers = process::numbered_entries(dir).filter_map(|number| number.try_into().ok());
-    let mut live: Vec<_> = numbers
-        .map(DisplayName::local)
-        .filter(|name| Record::live(name).is_some())
-        .collect();
+    let mut live: Vec<_> = numbers.map(DisplayName::local).filter(|name| Record::live(name).is_some()).collect();
     live.sort();
     Ok(live)
 }
 
 fn up_on(display: &DisplayName, size: Size, deadline: Instant) -> Result<Running> {
     if *display != DisplayName::local(display.number) {
-        return Err(Error::parse(
-            &display.to_string(),
-            "a local display such as :99",
-        ));
+        return Err(Error::parse(&display.to_string(), "a local display such as :99"));
     }
     let dir = display.state_dir()?;
     let _turn = take_turn(&dir, deadline)?;
     if let Some(mut record) = Record::live(display) {
         let size = start_missing(display, &mut record, None, deadline)?;
-        return Ok(Running {
-            display: display.clone(),
-            size,
-            already_running: true,
-        });
+        return Ok(Running { display: display.clone(), size, already_running: true });
     }
     if let Some(remains) = Record::load(display) {
         stop::stop(display, &remains, deadline)?;
@@ -119,11 +102,7 @@ fn up_on(display: &DisplayName, size: Size, deadline: Instant) -> Result<Running
         // The cause is worth more to the caller than a failure to tidy up.
         let _ = stop::stop(display, &record, Instant::now() + Duration::from_secs(3));
     })?;
-    Ok(Running {
-        display: display.clone(),
-        size,
-        already_running: false,
-    })
+    Ok(Running { display: display.clone(), size, already_running: false })
 }
 
 /// `new_screen` is the size of the X server to start, if one is needed.
@@ -142,12 +121,7 @@ fn start_missing(
     let (bus, manager) = thread::scope(|scope| {
         let manager = scope.spawn(|| manager::start(&launcher, &server));
         let bus = buses::start_accessibility(&launcher, session_bus);
-        (
-            bus,
-            manager
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        )
+        (bus, manager.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     record.accessibility_bus = Some(bus?);
     manager?;
@@ -160,12 +134,8 @@ fn start_missing(
 fn take_turn(dir: &Path, deadline: Instant) -> Result<File> {
     let path = dir.join("desktop.lock");
     let file = File::create(&path).map_err(Error::file(&path))?;
-    let locked = process::poll_until(deadline, || {
-        Ok(flock(&file, FlockOperation::NonBlockingLockExclusive).ok())
-    })?;
-    locked
-        .map(|()| file)
-        .ok_or(Error::Timeout("another start or stop of this display"))
+    let locked = process::poll_until(deadline, || Ok(flock(&file, FlockOperation::NonBlockingLockExclusive).ok()))?;
+    locked.map(|()| file).ok_or(Error::Timeout("another start or stop of this display"))
 }
 
 fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -175,7 +145,5 @@ fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 fn random_bytes() -> Result<[u8; 16]> {
     let mut bytes = [0; 16];
     let filled = rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty());
-    filled
-        .map(|_| bytes)
-        .map_err(|errno| Error::io("get random bytes")(errno.into()))
+    filled.map(|_| bytes).map_err(|errno| Error::io("get random bytes")(errno.into()))
 }

@@ -35,14 +35,7 @@ impl Member {
 fn members(record: &Record) -> Vec<Member> {
     let others = process::numbered_entries("/proc").filter(|&pid| pid != std::process::id());
     let owned = others.filter(|&pid| record.owns(pid));
-    owned
-        .filter_map(|pid| {
-            Some(Member {
-                pid,
-                start_time: Stat::of(pid)?.start_time,
-            })
-        })
-        .collect()
+    owned.filter_map(|pid| Some(Member { pid, start_time: Stat::of(pid)?.start_time })).collect()
 }
 
 fn end(members: &[Member], signals: &[Signal], deadline: Instant) -> Result<bool> {

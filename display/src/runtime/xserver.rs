@@ -12,44 +12,28 @@ use crate::process::{self, Stat};
 use crate::x11::{authority, connect, local_socket};
 use crate::{DisplayName, Error, Result, Size, paths};
 
-const XVNC: Program = Program {
-    name: "Xvnc",
-    package: "tigervnc-standalone-server",
-};
-const XVFB: Program = Program {
-    name: "Xvfb",
-    package: "xvfb",
-};
+const XVNC: Program = Program { name: "Xvnc", package: "tigervnc-standalone-server" };
+const XVFB: Program = Program { name: "Xvfb", package: "xvfb" };
 
 /// Clears what a dead server left behind, or fails if the display is in use.
 pub fn vacate(display: &DisplayName) -> Result<()> {
     let taken = || Error::DisplayTaken(display.clone());
-    let (lock, socket) = (
-        paths::x_lock(display.number),
-        paths::x_socket(display.number),
-    );
+    let (lock, socket) = (paths::x_lock(display.number), paths::x_socket(display.number));
     let listening = match local_socket(display.number) {
         Ok(_) => true,
-        Err(error) => !matches!(
-            error.kind(),
-            ErrorKind::NotFound | ErrorKind::ConnectionRefused
-        ),
+        Err(error) => !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused),
     };
     // A server that is starting has its lock before its socket. Pids repeat in containers, so a
     // live one counts only if it is an X server's.
-    let holder = fs::read_to_string(&lock)
-        .ok()
-        .and_then(|pid| Stat::of(pid.trim().parse().ok()?));
+    let holder = fs::read_to_string(&lock).ok().and_then(|pid| Stat::of(pid.trim().parse().ok()?));
     let starting = holder.is_some_and(|holder| holder.name.starts_with('X')) && !socket.exists();
     if listening || starting {
         return Err(taken());
     }
-    [lock, socket]
-        .iter()
-        .try_for_each(|path| match fs::remove_file(path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(taken()),
-            _ => Ok(()),
-        })
+    [lock, socket].iter().try_for_each(|path| match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(taken()),
+        _ => Ok(()),
+    })
 }
 
 /// Starts a server that admits this user, with or without a cookie, and nobody else.
@@ -57,11 +41,7 @@ pub fn start(launcher: &Launcher, record: &mut Record, size: Size) -> Result<()>
     let (display, cookie) = (&launcher.display, super::random_bytes()?);
     let mut server = spawn(launcher, record, size, &cookie)?;
     let pid = server.pid;
-    let listener = || {
-        local_socket(display.number)
-            .ok()
-            .map(|socket| process::peer(&socket))
-    };
+    let listener = || local_socket(display.number).ok().map(|socket| process::peer(&socket));
     let started = server.await_ready(launcher.deadline, || Ok(listener() == Some(Some(pid))));
     if started.is_err() && listener().is_some_and(|other| other != Some(pid)) {
         return Err(Error::DisplayTaken(display.clone()));
@@ -69,18 +49,9 @@ pub fn start(launcher: &Launcher, record: &mut Record, size: Size) -> Result<()>
     started?;
 
     let conn = connect(display, launcher.time_left(), Some(&cookie));
-    let conn = conn.or_else(|error| {
-        server
-            .await_ready(launcher.deadline, || Ok(true))
-            .and(Err(error))
-    })?;
+    let conn = conn.or_else(|error| server.await_ready(launcher.deadline, || Ok(true)).and(Err(error)))?;
     let user = format!("localuser\0#{}", paths::uid());
-    conn.change_hosts(
-        HostMode::INSERT,
-        Family::SERVER_INTERPRETED,
-        user.as_bytes(),
-    )?
-    .check()?;
+    conn.change_hosts(HostMode::INSERT, Family::SERVER_INTERPRETED, user.as_bytes())?.check()?;
     record.server_pid = Some(pid);
     record.save()
 }
@@ -89,28 +60,16 @@ fn spawn(launcher: &Launcher, record: &Record, size: Size, cookie: &[u8]) -> Res
     let authority = launcher.run_dir.join("Xauthority");
     super::write(&authority, authority::encode(cookie))?;
     let common = |command: &mut Command| {
-        command
-            .arg(launcher.display.to_string())
-            .arg("-auth")
-            .arg(&authority);
+        command.arg(launcher.display.to_string()).arg("-auth").arg(&authority);
         // No reset when the last client leaves, and no screen saver.
         command.args(["-nolisten", "tcp", "-noreset", "-s", "0", "-dpi", "96"]);
     };
     let xvnc = launcher.spawn(XVNC, |command| {
         common(command);
-        command.args([
-            "-geometry",
-            &size.to_string(),
-            "-depth",
-            "24",
-            "-desktop",
-            "a11y-cli",
-        ]);
+        command.args(["-geometry", &size.to_string(), "-depth", "24", "-desktop", "a11y-cli"]);
         // The socket's permissions are the authentication.
         command.args(["-rfbport", "-1", "-SecurityTypes", "None", "-AlwaysShared"]);
-        command
-            .args(["-rfbunixmode", "0600", "-rfbunixpath"])
-            .arg(record.vnc_socket())
+        command.args(["-rfbunixmode", "0600", "-rfbunixpath"]).arg(record.vnc_socket())
     });
     let Err(missing @ Error::NotInstalled { .. }) = xvnc else {
         return xvnc;
@@ -119,11 +78,5 @@ fn spawn(launcher: &Launcher, record: &Record, size: Size, cookie: &[u8]) -> Res
         common(command);
         command.args(["-screen", "0", &format!("{size}x24")])
     });
-    xvfb.map_err(|error| {
-        if matches!(error, Error::NotInstalled { .. }) {
-            missing
-        } else {
-            error
-        }
-    })
+    xvfb.map_err(|error| if matches!(error, Error::NotInstalled { .. }) { missing } else { error })
 }

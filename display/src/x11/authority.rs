@@ -23,9 +23,7 @@ pub fn encode(cookie: &[u8]) -> Vec<u8> {
 
 /// The first cookie in an authority file. A server accepts every one in its own file.
 fn decode(file: &[u8]) -> Option<&[u8]> {
-    let scheme = file
-        .windows(SCHEME.len())
-        .position(|bytes| bytes == SCHEME)?;
+    let scheme = file.windows(SCHEME.len()).position(|bytes| bytes == SCHEME)?;
     let (length, rest) = file[scheme + SCHEME.len()..].split_first_chunk()?;
     rest.get(..u16::from_be_bytes(*length).into())
 }
@@ -41,14 +39,9 @@ impl Authority {
     ///
     /// This stands in for `XAUTHORITY`, which MCP hosts and container shells do not pass on.
     pub fn of_server(display: &DisplayName) -> Option<Self> {
-        let socket = display
-            .host
-            .is_none()
-            .then(|| local_socket(display.number).ok())??;
+        let socket = display.host.is_none().then(|| local_socket(display.number).ok())??;
         let command = fs::read(format!("/proc/{}/cmdline", process::peer(&socket)?)).ok()?;
-        let mut arguments = command
-            .split(|&byte| byte == 0)
-            .skip_while(|&word| word != b"-auth");
+        let mut arguments = command.split(|&byte| byte == 0).skip_while(|&word| word != b"-auth");
         let path = PathBuf::from(OsStr::from_bytes(arguments.nth(1)?));
         let meta = fs::metadata(&path).ok()?;
         if !(path.is_absolute() && meta.is_file() && meta.uid() == paths::uid()) {

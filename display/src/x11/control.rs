@@ -16,27 +16,17 @@ impl Display {
         self.window(id)?;
         let conn = &self.server.conn;
         if !self.has_window_manager()? {
-            conn.configure_window(
-                id.0,
-                &ConfigureWindowAux::new().stack_mode(StackMode::ABOVE),
-            )?;
-            return Ok(conn
-                .set_input_focus(InputFocus::POINTER_ROOT, id.0, x11rb::CURRENT_TIME)?
-                .check()?);
+            conn.configure_window(id.0, &ConfigureWindowAux::new().stack_mode(StackMode::ABOVE))?;
+            return Ok(conn.set_input_focus(InputFocus::POINTER_ROOT, id.0, x11rb::CURRENT_TIME)?.check()?);
         }
-        self.tell_manager(
-            id,
-            self.server.atoms._NET_ACTIVE_WINDOW,
-            [FROM_PAGER, 0, 0, 0, 0],
-        )?;
+        self.tell_manager(id, self.server.atoms._NET_ACTIVE_WINDOW, [FROM_PAGER, 0, 0, 0, 0])?;
         self.await_manager(deadline)?;
         self.wait_for("the window to take the focus", deadline, || {
             let (windows, focused) = (self.windows()?, self.focused_window()?);
             let find = |id| windows.iter().find(|window| window.id == id);
             let shown = !find(id).ok_or(Error::NoWindow(id))?.minimized;
             let active = focused.and_then(find).filter(|window| window.active);
-            let owner =
-                |dialog: &&Window| dialog.transient_for.filter(|_| dialog.modal).and_then(find);
+            let owner = |dialog: &&Window| dialog.transient_for.filter(|_| dialog.modal).and_then(find);
             let mut owners = std::iter::successors(active, owner).take(windows.len());
             Ok(shown && owners.any(|window| window.id == id))
         })
@@ -57,11 +47,7 @@ impl Display {
         for coordinate in [to.x, to.y] {
             Error::check_range("a window's position", coordinate, -32_000, 32_000)?;
         }
-        self.place(id, deadline, |frame| Rect {
-            x: to.x,
-            y: to.y,
-            ..frame
-        })
+        self.place(id, deadline, |frame| Rect { x: to.x, y: to.y, ..frame })
     }
 
     /// Gives the frame this size, or the nearest that the app allows.
@@ -70,11 +56,7 @@ impl Display {
             Error::check_range("a window's width and height", length, 2, 32_000)?;
         }
         let (width, height) = (size.width as i32, size.height as i32);
-        self.place(id, deadline, |frame| Rect {
-            width,
-            height,
-            ..frame
-        })
+        self.place(id, deadline, |frame| Rect { width, height, ..frame })
     }
 
     pub fn maximize(&self, id: WindowId, deadline: Instant) -> Result<()> {
@@ -88,9 +70,7 @@ impl Display {
     pub fn minimize(&self, id: WindowId, deadline: Instant) -> Result<()> {
         self.need_manager("minimising without a window manager")?;
         self.tell_manager(id, self.server.atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0])?;
-        self.wait_for("the window to be minimised", deadline, || {
-            Ok(self.window(id)?.minimized)
-        })?;
+        self.wait_for("the window to be minimised", deadline, || Ok(self.window(id)?.minimized))?;
         self.await_manager(deadline)
     }
 
@@ -112,11 +92,7 @@ impl Display {
         } else {
             // The server positions the outside of the border, which `client` leaves out.
             let border = i32::from(self.server.conn.get_geometry(id.0)?.reply()?.border_width);
-            let place = ConfigureWindowAux::new()
-                .x(x - border)
-                .y(y - border)
-                .width(width)
-                .height(height);
+            let place = ConfigureWindowAux::new().x(x - border).y(y - border).width(width).height(height);
             self.server.conn.configure_window(id.0, &place)?;
         }
         self.await_manager(deadline)
@@ -124,28 +100,15 @@ impl Display {
 
     fn set_maximized(&self, id: WindowId, on: bool, deadline: Instant) -> Result<()> {
         let atoms = &self.server.atoms;
-        let (across, down) = (
-            atoms._NET_WM_STATE_MAXIMIZED_HORZ,
-            atoms._NET_WM_STATE_MAXIMIZED_VERT,
-        );
-        self.tell_manager(
-            id,
-            atoms._NET_WM_STATE,
-            [on.into(), across, down, FROM_PAGER, 0],
-        )?;
-        let what = if on {
-            "the window to be maximised"
-        } else {
-            "the window to be restored"
-        };
+        let (across, down) = (atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT);
+        self.tell_manager(id, atoms._NET_WM_STATE, [on.into(), across, down, FROM_PAGER, 0])?;
+        let what = if on { "the window to be maximised" } else { "the window to be restored" };
         self.wait_for(what, deadline, || Ok(self.window(id)?.maximized == on))?;
         // The state is announced before the new geometry is applied.
         self.await_manager(deadline)
     }
 
     fn need_manager(&self, action: &'static str) -> Result<()> {
-        self.has_window_manager()?
-            .then_some(())
-            .ok_or(Error::Unsupported(action))
+        self.has_window_manager()?.then_some(()).ok_or(Error::Unsupported(action))
     }
 }

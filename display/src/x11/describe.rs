@@ -1,9 +1,7 @@
 //! Reading one window's geometry and its ICCCM and EWMH properties.
 
 use x11rb::cookie::Cookie;
-use x11rb::protocol::xproto::{
-    AtomEnum, ConnectionExt, GetGeometryReply, TranslateCoordinatesReply,
-};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, GetGeometryReply, TranslateCoordinatesReply};
 
 use super::server::{PidQuery, Property};
 use super::stack::TopLevel;
@@ -36,9 +34,7 @@ impl<'c> Question<'c> {
         Ok(Self {
             top,
             geometry: server.conn.get_geometry(window)?,
-            origin: server
-                .conn
-                .translate_coordinates(window, server.root, 0, 0)?,
+            origin: server.conn.translate_coordinates(window, server.root, 0, 0)?,
             pid: server.ask_pid(window)?,
             title: server.property(window, atoms._NET_WM_NAME)?,
             legacy_title: server.property(window, AtomEnum::WM_NAME)?,
@@ -55,10 +51,7 @@ impl<'c> Question<'c> {
     /// `None` if the window has gone, or is neither shown nor minimised.
     pub fn answer(self, server: &Server, active: Option<u32>) -> Result<Option<Window>> {
         let (top, atoms) = (self.top, &server.atoms);
-        let (Some(size), Some(origin)) = (
-            optional(self.geometry.reply())?,
-            optional(self.origin.reply())?,
-        ) else {
+        let (Some(size), Some(origin)) = (optional(self.geometry.reply())?, optional(self.origin.reply())?) else {
             return Ok(None);
         };
         let states = words(self.states)?;
@@ -68,37 +61,23 @@ impl<'c> Question<'c> {
             return Ok(None);
         }
 
-        let client = Rect::new(
-            origin.dst_x.into(),
-            origin.dst_y.into(),
-            size.width.into(),
-            size.height.into(),
-        );
+        let client = Rect::new(origin.dst_x.into(), origin.dst_y.into(), size.width.into(), size.height.into());
         // The property outlives a window manager that was killed; the frame does not.
         let decorations = margins(self.decorations)?.filter(|_| top.outer != top.client);
         let shadow = margins(self.shadow)?;
         let transient_for = words(self.transient_for)?.first().copied();
         let transient_for = transient_for.filter(|&id| id != x11rb::NONE && id != server.root);
         let title = Some(text(self.title)?).filter(|title| !title.is_empty());
-        let maximized = [
-            atoms._NET_WM_STATE_MAXIMIZED_HORZ,
-            atoms._NET_WM_STATE_MAXIMIZED_VERT,
-        ];
+        let maximized = [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT];
         Ok(Some(Window {
             id: WindowId(top.client),
             pid: Server::pid(self.pid)?,
             title: title.map_or_else(|| text(self.legacy_title), Ok)?,
             // The property holds the instance name and then the class.
-            class: text(self.class)?
-                .rsplit('\0')
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
+            class: text(self.class)?.rsplit('\0').next().unwrap_or_default().to_owned(),
             kind: kind(atoms, top, &words(self.types)?, transient_for.is_some()),
             client,
-            frame: client
-                .grow(decorations.unwrap_or_default())
-                .shrink(shadow.unwrap_or_default()),
+            frame: client.grow(decorations.unwrap_or_default()).shrink(shadow.unwrap_or_default()),
             shadow,
             active: active == Some(top.client) && !minimized,
             minimized,
@@ -129,19 +108,12 @@ fn kind(atoms: &Atoms, top: TopLevel, types: &[u32], transient: bool) -> WindowK
 fn margins(property: Property<'_>) -> Result<Option<Margins>> {
     let sides = <[u32; 4]>::try_from(words(property)?).ok();
     let sides = sides.map(|sides| sides.map(u32::cast_signed));
-    Ok(sides.map(|[left, right, top, bottom]| Margins {
-        left,
-        right,
-        top,
-        bottom,
-    }))
+    Ok(sides.map(|[left, right, top, bottom]| Margins { left, right, top, bottom }))
 }
 
 /// Apps put UTF-8 into properties of any type, so the bytes decide the encoding.
 fn text(property: Property<'_>) -> Result<String> {
-    let bytes = optional(property.reply())?
-        .map(|reply| reply.value)
-        .unwrap_or_default();
+    let bytes = optional(property.reply())?.map(|reply| reply.value).unwrap_or_default();
     let text = String::from_utf8(bytes).unwrap_or_else(|error| latin1(error.as_bytes()));
     Ok(text.trim_end_matches('\0').to_owned())
 }

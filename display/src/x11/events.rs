@@ -46,9 +46,7 @@ impl Events {
             atoms: server.atoms,
             own_ids: setup.resource_id_base..=setup.resource_id_base | setup.resource_id_mask,
         };
-        let mask = EventMask::SUBSTRUCTURE_NOTIFY
-            | EventMask::STRUCTURE_NOTIFY
-            | EventMask::PROPERTY_CHANGE;
+        let mask = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY | EventMask::PROPERTY_CHANGE;
         select(&conn, server.root, mask)?;
         watcher.watch_clients(&conn)?;
         for child in conn.query_tree(server.root)?.reply()?.children {
@@ -56,10 +54,7 @@ impl Events {
         }
         conn.get_input_focus()?.reply()?;
         let thread = Worker::spawn("x11-events", conn, move |conn| watcher.run(conn))?;
-        Ok(Self {
-            shared,
-            _thread: thread,
-        })
+        Ok(Self { shared, _thread: thread })
     }
 
     pub fn listen(&self, listener: Box<dyn Fn(Event) + Send + Sync>) {
@@ -73,11 +68,7 @@ impl Events {
     }
 
     /// Tests `condition` now and after every event. False if the deadline comes first.
-    pub fn wait_until(
-        &self,
-        deadline: Instant,
-        mut condition: impl FnMut() -> Result<bool>,
-    ) -> Result<bool> {
+    pub fn wait_until(&self, deadline: Instant, mut condition: impl FnMut() -> Result<bool>) -> Result<bool> {
         loop {
             let seen = lock(&self.shared.state).generation;
             if condition()? {
@@ -87,10 +78,7 @@ impl Events {
                 return Ok(false);
             };
             let unchanged = |state: &mut State| state.generation == seen && !state.disconnected;
-            let woken =
-                self.shared
-                    .changed
-                    .wait_timeout_while(lock(&self.shared.state), left, unchanged);
+            let woken = self.shared.changed.wait_timeout_while(lock(&self.shared.state), left, unchanged);
             if woken.unwrap_or_else(PoisonError::into_inner).0.disconnected {
                 return Err(Error::Disconnected("the server closed it".into()));
             }
@@ -100,16 +88,10 @@ impl Events {
     pub fn expect_pong(&self) -> PendingPing<'_> {
         let mut state = lock(&self.shared.state);
         // Every process sees every answer, so each counts from a different start.
-        let token = state
-            .last_ping
-            .max(std::process::id() << 10)
-            .wrapping_add(1);
+        let token = state.last_ping.max(std::process::id() << 10).wrapping_add(1);
         state.last_ping = token;
         state.pings.insert(token, false);
-        PendingPing {
-            shared: &self.shared,
-            token,
-        }
+        PendingPing { shared: &self.shared, token }
     }
 }
 
@@ -199,10 +181,7 @@ impl Watcher {
             XEvent::ClientMessage(event) => {
                 let [protocol, token, ..] = event.data.as_data32();
                 if event.type_ == atoms.WM_PROTOCOLS && protocol == atoms._NET_WM_PING {
-                    lock(&self.shared.state)
-                        .pings
-                        .entry(token)
-                        .and_modify(|answered| *answered = true);
+                    lock(&self.shared.state).pings.entry(token).and_modify(|answered| *answered = true);
                 }
                 false
             }
@@ -212,9 +191,7 @@ impl Watcher {
 
     fn watch_clients(&self, conn: &Conn) -> Result<()> {
         let list = self.atoms._NET_CLIENT_LIST;
-        for client in
-            words(conn.get_property(false, self.root, list, AtomEnum::WINDOW, 0, 4096)?)?
-        {
+        for client in words(conn.get_property(false, self.root, list, AtomEnum::WINDOW, 0, 4096)?)? {
             watch(conn, client)?;
         }
         // Listeners look after this, so a change is either seen then or announced later.
@@ -224,11 +201,7 @@ impl Watcher {
 }
 
 fn watch(conn: &Conn, window: u32) -> Result<()> {
-    select(
-        conn,
-        window,
-        EventMask::PROPERTY_CHANGE | EventMask::FOCUS_CHANGE | EventMask::STRUCTURE_NOTIFY,
-    )
+    select(conn, window, EventMask::PROPERTY_CHANGE | EventMask::FOCUS_CHANGE | EventMask::STRUCTURE_NOTIFY)
 }
 
 fn select(conn: &Conn, window: u32, mask: EventMask) -> Result<()> {

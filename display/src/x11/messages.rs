@@ -4,8 +4,7 @@ use std::time::Instant;
 
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
-    ClientMessageEvent, ConfigureWindowAux, ConnectionExt, CreateWindowAux, EventMask, WindowClass,
-    WindowWrapper,
+    ClientMessageEvent, ConfigureWindowAux, ConnectionExt, CreateWindowAux, EventMask, WindowClass, WindowWrapper,
 };
 
 use super::{optional, words};
@@ -25,16 +24,8 @@ impl Display {
         if !self.tell_app(id, self.server.atoms._NET_WM_PING, ping.token)? {
             return exists().map(|()| Pong::Unsupported);
         }
-        let answered =
-            events.wait_until(
-                deadline,
-                || Ok(ping.answered() || exists().map(|()| false)?),
-            )?;
-        Ok(if answered {
-            Pong::Answered
-        } else {
-            Pong::Silent
-        })
+        let answered = events.wait_until(deadline, || Ok(ping.answered() || exists().map(|()| false)?))?;
+        Ok(if answered { Pong::Answered } else { Pong::Silent })
     }
 
     /// Returns once the window manager has dealt with everything sent to it so far.
@@ -66,9 +57,7 @@ impl Display {
     pub(super) fn tell_manager(&self, id: WindowId, message: u32, data: [u32; 5]) -> Result<()> {
         let mask = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
         let event = ClientMessageEvent::new(32, id.0, message, data);
-        self.server
-            .conn
-            .send_event(false, self.server.root, mask, event)?;
+        self.server.conn.send_event(false, self.server.root, mask, event)?;
         Ok(())
     }
 
@@ -78,16 +67,8 @@ impl Display {
         if !words(server.property(id.0, server.atoms.WM_PROTOCOLS)?)?.contains(&protocol) {
             return Ok(false);
         }
-        let event = ClientMessageEvent::new(
-            32,
-            id.0,
-            server.atoms.WM_PROTOCOLS,
-            [protocol, stamp, id.0, 0, 0],
-        );
-        server
-            .conn
-            .send_event(false, id.0, EventMask::NO_EVENT, event)?
-            .ignore_error();
+        let event = ClientMessageEvent::new(32, id.0, server.atoms.WM_PROTOCOLS, [protocol, stamp, id.0, 0, 0]);
+        server.conn.send_event(false, id.0, EventMask::NO_EVENT, event)?.ignore_error();
         Ok(true)
     }
 }

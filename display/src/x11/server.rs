@@ -5,9 +5,7 @@ use std::time::Duration;
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::cookie::Cookie;
 use x11rb::errors::ReplyError;
-use x11rb::protocol::res::{
-    self, ClientIdMask, ClientIdSpec, ConnectionExt as _, QueryClientIdsReply,
-};
+use x11rb::protocol::res::{self, ClientIdMask, ClientIdSpec, ConnectionExt as _, QueryClientIdsReply};
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, EventMask, GetPropertyReply};
 use x11rb::protocol::{shm, xkb, xtest};
 
@@ -53,18 +51,13 @@ pub type Property<'c> = Cookie<'c, Conn, GetPropertyReply>;
 impl Server {
     pub fn connect(name: &DisplayName, timeout: Duration) -> Result<Self> {
         let (conn, authority) = admit(name, timeout)?;
-        let wanted = [
-            xtest::X11_EXTENSION_NAME,
-            xkb::X11_EXTENSION_NAME,
-            shm::X11_EXTENSION_NAME,
-            res::X11_EXTENSION_NAME,
-        ];
+        let wanted =
+            [xtest::X11_EXTENSION_NAME, xkb::X11_EXTENSION_NAME, shm::X11_EXTENSION_NAME, res::X11_EXTENSION_NAME];
         for extension in wanted {
             conn.prefetch_extension_information(extension)?;
         }
         let atoms = Atoms::new(&conn)?.reply()?;
-        let [xtest, xkb, shm, res] =
-            wanted.map(|name| matches!(conn.extension_information(name), Ok(Some(_))));
+        let [xtest, xkb, shm, res] = wanted.map(|name| matches!(conn.extension_information(name), Ok(Some(_))));
         // File descriptors and pids mean nothing on another machine.
         let local = name.host.is_none();
         if xkb {
@@ -72,12 +65,7 @@ impl Server {
         }
         Ok(Self {
             root: conn.setup().roots[usize::from(name.screen)].root,
-            extensions: Extensions {
-                xtest,
-                xkb,
-                shm: shm && local,
-                res: res && local,
-            },
+            extensions: Extensions { xtest, xkb, shm: shm && local, res: res && local },
             name: name.clone(),
             conn,
             atoms,
@@ -100,9 +88,7 @@ impl Server {
     /// Unlike the properties that a window manager sets, its redirection ends when it dies.
     pub fn has_window_manager(&self) -> Result<bool> {
         let root = self.conn.get_window_attributes(self.root)?.reply()?;
-        Ok(root
-            .all_event_masks
-            .contains(EventMask::SUBSTRUCTURE_REDIRECT))
+        Ok(root.all_event_masks.contains(EventMask::SUBSTRUCTURE_REDIRECT))
     }
 
     /// Returns once the server has carried out every request so far.
@@ -114,34 +100,19 @@ impl Server {
     }
 
     pub fn property(&self, window: u32, name: impl Into<Atom>) -> Result<Property<'_>> {
-        Ok(self
-            .conn
-            .get_property(false, window, name.into(), AtomEnum::ANY, 0, 4096)?)
+        Ok(self.conn.get_property(false, window, name.into(), AtomEnum::ANY, 0, 4096)?)
     }
 
     /// Asks which process owns a window. Give the answer to [`Self::pid`].
     pub fn ask_pid(&self, window: u32) -> Result<PidQuery<'_>> {
-        let spec = ClientIdSpec {
-            client: window,
-            mask: ClientIdMask::LOCAL_CLIENT_PID,
-        };
-        let seen = self
-            .extensions
-            .res
-            .then(|| self.conn.res_query_client_ids(&[spec]));
-        Ok(PidQuery {
-            seen: seen.transpose()?,
-            claimed: self.property(window, self.atoms._NET_WM_PID)?,
-        })
+        let spec = ClientIdSpec { client: window, mask: ClientIdMask::LOCAL_CLIENT_PID };
+        let seen = self.extensions.res.then(|| self.conn.res_query_client_ids(&[spec]));
+        Ok(PidQuery { seen: seen.transpose()?, claimed: self.property(window, self.atoms._NET_WM_PID)? })
     }
 
     /// The pid that the server sees, else the one that the app claims, which is wrong in a sandbox.
     pub fn pid(query: PidQuery<'_>) -> Result<Option<u32>> {
-        let seen = query
-            .seen
-            .map(|seen| optional(seen.reply()))
-            .transpose()?
-            .flatten();
+        let seen = query.seen.map(|seen| optional(seen.reply())).transpose()?.flatten();
         let seen = seen.and_then(|reply| reply.ids.first()?.value.first().copied());
         let claimed = words(query.claimed)?.first().copied();
         Ok(seen.into_iter().chain(claimed).find(|&pid| pid != 0))
@@ -183,11 +154,7 @@ pub fn optional<T>(reply: Result<T, ReplyError>) -> Result<Option<T>> {
 /// A property's 32-bit values; none if it or its window is missing.
 pub fn words(property: Property<'_>) -> Result<Vec<u32>> {
     let reply = optional(property.reply())?;
-    Ok(reply
-        .iter()
-        .filter_map(GetPropertyReply::value32)
-        .flatten()
-        .collect())
+    Ok(reply.iter().filter_map(GetPropertyReply::value32).flatten().collect())
 }
 
 /// Decodes X's `STRING` type.

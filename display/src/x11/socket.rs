@@ -62,11 +62,7 @@ impl Stream for TimedStream {
         self.inner.write(buf, fds)
     }
 
-    fn write_vectored(
-        &self,
-        bufs: &[IoSlice<'_>],
-        fds: &mut Vec<RawFdContainer>,
-    ) -> io::Result<usize> {
+    fn write_vectored(&self, bufs: &[IoSlice<'_>], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
         self.inner.write_vectored(bufs, fds)
     }
 }
@@ -90,10 +86,7 @@ fn open(name: &DisplayName, timeout: Duration) -> io::Result<(DefaultStream, (Fa
     let Some(host) = &name.host else {
         return DefaultStream::from_unix_stream(local_socket(name.number)?);
     };
-    let port = name
-        .number
-        .checked_add(6000)
-        .ok_or(io::ErrorKind::InvalidInput)?;
+    let port = name.number.checked_add(6000).ok_or(io::ErrorKind::InvalidInput)?;
     let mut stream = Err(io::ErrorKind::NotFound.into());
     for address in (host.as_str(), port).to_socket_addrs()? {
         stream = stream.or_else(|_| TcpStream::connect_timeout(&address, timeout));
@@ -105,36 +98,26 @@ fn open(name: &DisplayName, timeout: Duration) -> io::Result<(DefaultStream, (Fa
 
 /// Opens a connection, authorised by `cookie` or else by the user's authority file.
 pub fn connect(name: &DisplayName, timeout: Duration, cookie: Option<&[u8]>) -> Result<Conn> {
-    let failed = |reason: String| Error::Connect {
-        display: name.clone(),
-        reason,
-    };
+    let failed = |reason: String| Error::Connect { display: name.clone(), reason };
     let (inner, (family, address)) = open(name, timeout).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused => {
-            failed("no X server is running there".into())
-        }
+        io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused => failed("no X server is running there".into()),
         _ => failed(error.to_string()),
     })?;
     let (scheme, secret) = match cookie {
         Some(cookie) => (authority::SCHEME.to_vec(), cookie.to_vec()),
-        None => get_auth(family, &address, name.number)
-            .ok()
-            .flatten()
-            .unwrap_or_default(),
+        None => get_auth(family, &address, name.number).ok().flatten().unwrap_or_default(),
     };
     let stream = TimedStream { inner, timeout };
-    Conn::connect_to_stream_with_auth_info(stream, name.screen.into(), scheme, secret).map_err(
-        |error| match error {
-            ConnectError::IoError(error) if error.kind() == io::ErrorKind::TimedOut => {
-                failed(Error::ServerSilent.to_string())
-            }
-            ConnectError::SetupFailed(refusal) => Error::NotAdmitted {
-                display: name.clone(),
-                reason: String::from_utf8_lossy(&refusal.reason).trim().to_owned(),
-            },
-            other => failed(other.to_string()),
+    Conn::connect_to_stream_with_auth_info(stream, name.screen.into(), scheme, secret).map_err(|error| match error {
+        ConnectError::IoError(error) if error.kind() == io::ErrorKind::TimedOut => {
+            failed(Error::ServerSilent.to_string())
+        }
+        ConnectError::SetupFailed(refusal) => Error::NotAdmitted {
+            display: name.clone(),
+            reason: String::from_utf8_lossy(&refusal.reason).trim().to_owned(),
         },
-    )
+        other => failed(other.to_string()),
+    })
 }
 
 /// The next event on a connection that no other thread reads, or `None` at the deadline.
@@ -155,11 +138,7 @@ pub fn next_event(conn: &Conn, deadline: Option<Instant>) -> Result<Option<Event
 pub struct Worker(OwnedFd);
 
 impl Worker {
-    pub fn spawn(
-        name: &str,
-        conn: Conn,
-        serve: impl FnOnce(&Conn) + Send + 'static,
-    ) -> Result<Self> {
+    pub fn spawn(name: &str, conn: Conn, serve: impl FnOnce(&Conn) + Send + 'static) -> Result<Self> {
         let start = || {
             let socket = conn.stream().inner.as_fd().try_clone_to_owned()?;
             thread::Builder::new().name(name.into()).spawn(move || {
@@ -181,9 +160,7 @@ impl Drop for Worker {
 impl From<ConnectionError> for Error {
     fn from(error: ConnectionError) -> Self {
         match error {
-            ConnectionError::IoError(io) if io.kind() == io::ErrorKind::TimedOut => {
-                Self::ServerSilent
-            }
+            ConnectionError::IoError(io) if io.kind() == io::ErrorKind::TimedOut => Self::ServerSilent,
             other => Self::Disconnected(other.to_string()),
         }
     }

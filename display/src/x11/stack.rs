@@ -26,9 +26,7 @@ impl Server {
         let tree = self.conn.query_tree(self.root)?;
         let clients = self.property(self.root, self.atoms._NET_CLIENT_LIST)?;
         let (outers, clients) = (tree.reply()?.children, words(clients)?);
-        let attributes = outers
-            .iter()
-            .map(|&outer| self.conn.get_window_attributes(outer));
+        let attributes = outers.iter().map(|&outer| self.conn.get_window_attributes(outer));
         let attributes = attributes.collect::<Result<Vec<_>, _>>()?;
         let frames = self.frames(&clients, &outers)?;
 
@@ -40,13 +38,7 @@ impl Server {
             let mapped = attributes.map_state == MapState::VIEWABLE;
             let top = |client, managed: bool| {
                 let override_redirect = attributes.override_redirect && !managed;
-                TopLevel {
-                    client,
-                    outer,
-                    managed,
-                    mapped,
-                    override_redirect,
-                }
+                TopLevel { client, outer, managed, mapped, override_redirect }
             };
             let before = found.len();
             let inside = frames.iter().filter(|&&(_, frame)| frame == outer);
@@ -102,11 +94,7 @@ impl Server {
         let questions = tops.iter().map(|&top| Question::ask(self, top));
         let questions = questions.collect::<Result<Vec<_>>>()?;
         let managed = self.has_window_manager()?;
-        let active = if managed {
-            words(active)?.first().copied()
-        } else {
-            self.focused_outer()?
-        };
+        let active = if managed { words(active)?.first().copied() } else { self.focused_outer()? };
         let screen = screen.reply()?;
         let screen = Rect::new(0, 0, screen.width.into(), screen.height.into());
 
@@ -118,8 +106,7 @@ impl Server {
             let speck = window.client.width <= 1 && window.client.height <= 1;
             let helper = !top.managed && window.client.intersect(screen).is_none();
             // A frame is on the screen a moment before its client is listed, and after.
-            let bare_frame =
-                managed && !top.managed && !top.override_redirect && window.class.is_empty();
+            let bare_frame = managed && !top.managed && !top.override_redirect && window.class.is_empty();
             if !(speck || helper || bare_frame) {
                 windows.push((top.outer, window));
             }
@@ -131,12 +118,7 @@ impl Server {
 impl Display {
     /// Top-level windows and popups, front to back.
     pub fn windows(&self) -> Result<Vec<Window>> {
-        Ok(self
-            .server
-            .stack()?
-            .into_iter()
-            .map(|(_, window)| window)
-            .collect())
+        Ok(self.server.stack()?.into_iter().map(|(_, window)| window).collect())
     }
 
     pub(crate) fn window(&self, id: WindowId) -> Result<Window> {
@@ -156,11 +138,7 @@ impl Display {
         let hit = hit.reply()?.child;
         stack.retain(|(_, window)| !window.minimized);
         let exact = stack.iter().find(|(outer, _)| *outer == hit);
-        let under_helper = || {
-            stack
-                .iter()
-                .find(|(_, window)| window.frame.contains(point))
-        };
+        let under_helper = || stack.iter().find(|(_, window)| window.frame.contains(point));
         Ok(exact.or_else(under_helper).map(|(_, window)| window.id))
     }
 
@@ -169,11 +147,7 @@ impl Display {
         let Some(focused) = self.server.focused_outer()? else {
             return Ok(None);
         };
-        let found = self
-            .server
-            .stack()?
-            .into_iter()
-            .find(|(outer, _)| *outer == focused);
+        let found = self.server.stack()?.into_iter().find(|(outer, _)| *outer == focused);
         Ok(found.map(|(_, window)| window.id))
     }
 }

@@ -14,10 +14,7 @@ fn text_is_pasted_into_and_copied_from_an_app() {
     desktop.press("ctrl+v");
     app.await_text("Grüße 你好");
     desktop.press("! ctrl+a ctrl+c");
-    await_eq(
-        || display.clipboard_text(soon()).unwrap(),
-        Some("Grüße 你好!".to_owned()),
-    );
+    await_eq(|| display.clipboard_text(soon()).unwrap(), Some("Grüße 你好!".to_owned()));
 }
 
 #[test]
@@ -29,8 +26,7 @@ fn long_text_goes_in_pieces_up_to_the_limit() {
 
     let read = || display.clipboard_text(soon()).map_err(|error| error.kind());
     let offer = |bytes: usize, target: &str| {
-        let line =
-            format!("yes ü | head -c {bytes} | xclip -quiet -selection clipboard -t {target} 2>&1");
+        let line = format!("yes ü | head -c {bytes} | xclip -quiet -selection clipboard -t {target} 2>&1");
         Process::spawn(desktop.command("sh").args(["-c", &line]))
     };
     let _long = offer(3_000_000, "UTF8_STRING");

@@ -24,17 +24,7 @@ fn chords_reach_the_app_under_any_layout() {
         let before = keyboard_state(&desktop);
         desktop.press("Control+S ctrl+shift+t ctrl++ alt+F4 enter PgDn shift cmd+KeyA F35 é");
         assert!(keyboard_state(&desktop) == before);
-        expected.extend([
-            "4 s",
-            "5 T",
-            "5 plus",
-            "8 F4",
-            "0 Return",
-            "0 Page_Down",
-            "64 a",
-            "0 F35",
-            "0 eacute",
-        ]);
+        expected.extend(["4 s", "5 T", "5 plus", "8 F4", "0 Return", "0 Page_Down", "64 a", "0 F35", "0 eacute"]);
         await_eq(|| app.state("keys"), json!(expected));
     }
 }
@@ -53,9 +43,7 @@ fn a_lock_key_toggles_its_lock() {
 fn line_ends_and_tabs_are_keys_and_other_controls_are_refused() {
     let desktop = Desktop::start();
     let app = desktop.launch("gtk3");
-    let refused = desktop
-        .display
-        .type_text("no\u{7}", soon(), &AtomicBool::new(false));
+    let refused = desktop.display.type_text("no\u{7}", soon(), &AtomicBool::new(false));
     assert_eq!(refused.unwrap_err().kind(), ErrorKind::Invalid);
     desktop.type_text("a\r\nb\tc\n");
     app.await_text("a\nb\tc\n");
@@ -80,12 +68,9 @@ fn a_modifier_held_by_someone_else_does_not_alter_the_text() {
 
 /// A viewer's keys come from another device than XTEST's.
 fn hold_ctrl_in_a_viewer(desktop: &Desktop) -> UnixStream {
-    let mut viewer =
-        UnixStream::connect(runtime::vnc_socket(desktop.display.name()).unwrap()).unwrap();
+    let mut viewer = UnixStream::connect(runtime::vnc_socket(desktop.display.name()).unwrap()).unwrap();
     // The protocol's version, no authentication, a shared session, and then Control_L down.
-    viewer
-        .write_all(b"RFB 003.008\n\x01\x01\x04\x01\0\0\0\0\xff\xe3")
-        .unwrap();
+    viewer.write_all(b"RFB 003.008\n\x01\x01\x04\x01\0\0\0\0\xff\xe3").unwrap();
     viewer
 }
 
@@ -98,14 +83,7 @@ fn two_threads_do_not_interleave() {
         scope.spawn(|| desktop.type_text(&a));
         desktop.type_text(&b);
     });
-    await_eq(
-        || {
-            [format!("{a}{b}"), format!("{b}{a}")]
-                .iter()
-                .any(|text| app.state("text") == *text)
-        },
-        true,
-    );
+    await_eq(|| [format!("{a}{b}"), format!("{b}{a}")].iter().any(|text| app.state("text") == *text), true);
 }
 
 #[test]
@@ -116,13 +94,8 @@ fn a_stopped_app_ends_typing_with_a_true_count() {
         let (before, pid) = (keyboard_state(&desktop), app.process.0.id());
         signal(pid, Signal::STOP);
         let deadline = Instant::now() + Duration::from_millis(300);
-        let outcome =
-            desktop
-                .display
-                .type_text(&ideographs(500), deadline, &AtomicBool::new(false));
-        let Err(Error::TypingTimedOut { typed, total: 500 }) = outcome else {
-            panic!("{outcome:?}")
-        };
+        let outcome = desktop.display.type_text(&ideographs(500), deadline, &AtomicBool::new(false));
+        let Err(Error::TypingTimedOut { typed, total: 500 }) = outcome else { panic!("{outcome:?}") };
         signal(pid, Signal::CONT);
         desktop.type_text("é");
         app.await_text(&(ideographs(typed) + "é"));
@@ -142,18 +115,14 @@ fn cancelling_ends_typing_with_a_true_count() {
         });
         desktop.display.type_text(&text, soon(), &cancel)
     });
-    let Err(Error::TypingCancelled { typed, .. }) = outcome else {
-        panic!("{outcome:?}")
-    };
+    let Err(Error::TypingCancelled { typed, .. }) = outcome else { panic!("{outcome:?}") };
     app.await_text(&text[..typed]);
 }
 
 #[test]
 fn the_next_process_reclaims_the_keycodes_of_one_that_was_killed() {
     if let Some(name) = in_child() {
-        return connect(&name)
-            .type_text(&ideographs(500), soon(), &AtomicBool::new(false))
-            .unwrap();
+        return connect(&name).type_text(&ideographs(500), soon(), &AtomicBool::new(false)).unwrap();
     }
     let desktop = Desktop::start();
     let app = desktop.launch("gtk3");

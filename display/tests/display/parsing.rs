@@ -5,13 +5,7 @@ use a11y_display::{Chord, DisplayName, Key, Point, Rect, Size};
 #[test]
 fn spellings_of_a_chord_agree() {
     let rows: &[&[&str]] = &[
-        &[
-            "ctrl+s",
-            "Control+S",
-            "CTRL + s",
-            "ControlOrMeta+KeyS",
-            "Control_L+s",
-        ],
+        &["ctrl+s", "Control+S", "CTRL + s", "ControlOrMeta+KeyS", "Control_L+s"],
         &["Enter", "enter", "Return", "RETURN", "\n"],
         &["PageDown", "Page_Down", "PgDn", "Next", "page down"],
         &["ArrowLeft", "Left"],
@@ -46,39 +40,23 @@ fn spellings_of_a_chord_agree() {
 
 #[test]
 fn bad_chords_are_named() {
-    for (text, named) in [
-        ("ctrl+entr", "entr"),
-        ("crtl+s", "crtl"),
-        ("a+b", "a+b"),
-        ("ctrl+", "ctrl+"),
-        ("", ""),
-        ("F36", "F36"),
-    ] {
+    for (text, named) in
+        [("ctrl+entr", "entr"), ("crtl+s", "crtl"), ("a+b", "a+b"), ("ctrl+", "ctrl+"), ("", ""), ("F36", "F36")]
+    {
         let message = text.parse::<Chord>().unwrap_err().to_string();
-        assert!(
-            message.starts_with(&format!("{named:?} is not")),
-            "{message}"
-        );
+        assert!(message.starts_with(&format!("{named:?} is not")), "{message}");
     }
 }
 
 #[test]
 fn any_chord_that_parses_prints_as_itself() {
-    let pieces = [
-        "ctrl", "Shift", "+", "+", "+", " ", "_", "é", "İ", "ẞ", "A", "F", "1", "Key", "Up",
-        "\u{a0}", "\t", "好",
-    ];
+    let pieces =
+        ["ctrl", "Shift", "+", "+", "+", " ", "_", "é", "İ", "ẞ", "A", "F", "1", "Key", "Up", "\u{a0}", "\t", "好"];
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..100 {
-        let text: String = (0..random.usize(1..5))
-            .map(|_| random.choice(pieces).unwrap())
-            .collect();
+        let text: String = (0..random.usize(1..5)).map(|_| random.choice(pieces).unwrap()).collect();
         if let Ok(chord) = text.parse::<Chord>() {
-            assert_eq!(
-                chord.to_string().parse::<Chord>().unwrap(),
-                chord,
-                "{text:?}"
-            );
+            assert_eq!(chord.to_string().parse::<Chord>().unwrap(), chord, "{text:?}");
         }
     }
 }
@@ -86,15 +64,9 @@ fn any_chord_that_parses_prints_as_itself() {
 #[test]
 fn display_names_are_canonical() {
     for spelling in [":99", ":99.0", "unix:99", " :099 "] {
-        assert_eq!(
-            spelling.parse::<DisplayName>().unwrap(),
-            DisplayName::local(99)
-        );
+        assert_eq!(spelling.parse::<DisplayName>().unwrap(), DisplayName::local(99));
     }
-    assert_eq!(
-        "localhost:10.1".parse::<DisplayName>().unwrap().to_string(),
-        "localhost:10.1"
-    );
+    assert_eq!("localhost:10.1".parse::<DisplayName>().unwrap().to_string(), "localhost:10.1");
     for bad in ["", "99", ":", ":x", ":-1", ":1.", "../up:1"] {
         assert!(bad.parse::<DisplayName>().is_err(), "{bad}");
     }
@@ -103,10 +75,7 @@ fn display_names_are_canonical() {
 #[test]
 fn geometry_parses() {
     assert_eq!(" 120, -48".parse::<Point>().unwrap().to_string(), "120,-48");
-    assert_eq!(
-        "1280 X 800".parse::<Size>().unwrap().to_string(),
-        "1280x800"
-    );
+    assert_eq!("1280 X 800".parse::<Size>().unwrap().to_string(), "1280x800");
     assert_eq!("1, 2,3 ,4".parse::<Rect>().unwrap().to_string(), "1,2,3,4");
     assert!("1,2,3".parse::<Point>().is_err() && "-1x2".parse::<Size>().is_err());
 }
@@ -119,13 +88,9 @@ fn subtraction_leaves_each_uncovered_point_exactly_once() {
         _ => random.i32(-2..10),
     };
     for _ in 0..1000 {
-        let [whole, covers @ ..] =
-            [(); 4].map(|()| Rect::new(number(), number(), number(), number()));
+        let [whole, covers @ ..] = [(); 4].map(|()| Rect::new(number(), number(), number(), number()));
         let pieces = whole.subtract(&covers);
-        assert!(
-            pieces.iter().all(|piece| piece.contains(piece.center())),
-            "{whole} - {covers:?}"
-        );
+        assert!(pieces.iter().all(|piece| piece.contains(piece.center())), "{whole} - {covers:?}");
         for point in (0..400).map(|n| Point::new(n % 20 - 2, n / 20 - 2)) {
             let left = whole.contains(point) && !covers.iter().any(|cover| cover.contains(point));
             let count = pieces.iter().filter(|piece| piece.contains(point)).count();

@@ -12,24 +12,11 @@ fn clicks_and_notches_arrive_as_sent() {
     let (app, display) = (desktop.launch("gtk3"), &desktop.display);
     let before = keyboard_state(&desktop);
     display.click(app.spot(40), Button::Left, 2, None).unwrap();
-    display
-        .click(
-            app.spot(60),
-            Button::Middle,
-            1,
-            Some(&"ctrl+shift".parse().unwrap()),
-        )
-        .unwrap();
+    display.click(app.spot(60), Button::Middle, 1, Some(&"ctrl+shift".parse().unwrap())).unwrap();
     display.click(app.spot(50), Button::Back, 1, None).unwrap();
     display.wheel(app.spot(50), Direction::Down, 2).unwrap();
     display.wheel(app.spot(50), Direction::Left, 1).unwrap();
-    let clicks = [
-        "press 1",
-        "press 1",
-        "2button-press",
-        "press <Primary><Shift>2",
-        "press 8",
-    ];
+    let clicks = ["press 1", "press 1", "2button-press", "press <Primary><Shift>2", "press 8"];
     let expected = [&clicks[..], &["wheel down", "wheel down", "wheel left"]].concat();
     await_eq(|| app.state("log"), json!(expected));
     assert!(keyboard_state(&desktop) == before);
@@ -40,18 +27,12 @@ fn a_click_moves_the_focus_before_the_keys_that_follow() {
     let desktop = Desktop::start();
     let apps = [desktop.launch("gtk3"), desktop.launch("gtk3")];
     for (app, x) in apps.iter().zip([0, 600]) {
-        desktop
-            .display
-            .move_window(app.window.id, Point::new(x, 0), soon())
-            .unwrap();
+        desktop.display.move_window(app.window.id, Point::new(x, 0), soon()).unwrap();
     }
     // Quick clicks on one spot would count as a double click.
     for y in [50, 70, 90, 110, 130] {
         for (x, text) in [(200, "a"), (800, "b")] {
-            desktop
-                .display
-                .click(Point::new(x, y), Button::Left, 1, None)
-                .unwrap();
+            desktop.display.click(Point::new(x, y), Button::Left, 1, None).unwrap();
             desktop.type_text(text);
         }
     }
@@ -64,21 +45,14 @@ fn an_off_screen_point_sends_nothing() {
     let desktop = Desktop::xvfb("640x480x24", &[]);
     let (display, start) = (&desktop.display, Point::new(639, 479));
     display.move_pointer(start).unwrap();
-    for outside in [
-        Point::new(640, 0),
-        Point::new(0, -1),
-        Point::new(i32::MIN, 65_536),
-    ] {
+    for outside in [Point::new(640, 0), Point::new(0, -1), Point::new(i32::MIN, 65_536)] {
         let outcomes = [
             display.move_pointer(outside),
             display.click(outside, Button::Left, 1, None),
             display.wheel(outside, Direction::Up, 1),
             display.drag(Point::new(5, 5), outside, Button::Left, soon()),
         ];
-        assert_eq!(
-            outcomes.map(|outcome| outcome.unwrap_err().kind()),
-            [ErrorKind::Invalid; 4]
-        );
+        assert_eq!(outcomes.map(|outcome| outcome.unwrap_err().kind()), [ErrorKind::Invalid; 4]);
     }
     assert_eq!(display.pointer().unwrap(), start);
 }
@@ -87,9 +61,7 @@ fn an_off_screen_point_sends_nothing() {
 fn a_button_stays_down_until_it_is_released() {
     let desktop = Desktop::start();
     let (app, display) = (desktop.launch("gtk3"), &desktop.display);
-    display
-        .drag(app.spot(40), app.spot(60), Button::Left, soon())
-        .unwrap();
+    display.drag(app.spot(40), app.spot(60), Button::Left, soon()).unwrap();
     await_eq(|| app.state("released"), app.spot(60).to_string());
     display.button(Button::Left, true).unwrap();
     display.move_pointer(app.spot(45)).unwrap();
@@ -102,17 +74,11 @@ fn drags_from(toolkit: &str) {
     let desktop = Desktop::start();
     let (mut other, mut app) = (desktop.launch("gtk3"), desktop.launch(toolkit));
     for (app, x) in [(&mut other, 700), (&mut app, 0)] {
-        desktop
-            .display
-            .move_window(app.window.id, Point::new(x, 0), soon())
-            .unwrap();
+        desktop.display.move_window(app.window.id, Point::new(x, 0), soon()).unwrap();
         app.window = desktop.await_window(|window| window.id == app.window.id);
     }
     for target in [&app, &other] {
-        desktop
-            .display
-            .drag(app.spot(15), target.spot(85), Button::Left, soon())
-            .unwrap();
+        desktop.display.drag(app.spot(15), target.spot(85), Button::Left, soon()).unwrap();
         await_eq(|| target.state("log"), json!(["drop cargo"]));
     }
 }

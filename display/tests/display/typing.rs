@@ -19,18 +19,9 @@ fn hard_text() -> String {
 pub fn keyboard_state(desktop: &Desktop) -> impl PartialEq + std::fmt::Debug + use<> {
     let (conn, _) = x11rb::connect(Some(&desktop.number.name.to_string())).unwrap();
     conn.xkb_use_extension(1, 0).unwrap();
-    let state = conn
-        .xkb_get_state(ID::USE_CORE_KBD.into())
-        .unwrap()
-        .reply()
-        .unwrap();
+    let state = conn.xkb_get_state(ID::USE_CORE_KBD.into()).unwrap().reply().unwrap();
     let down = conn.query_keymap().unwrap().reply().unwrap().keys;
-    let keymap = conn
-        .get_keyboard_mapping(8, 248)
-        .unwrap()
-        .reply()
-        .unwrap()
-        .keysyms;
+    let keymap = conn.get_keyboard_mapping(8, 248).unwrap().reply().unwrap().keysyms;
     (state.mods, state.group, down, keymap)
 }
 
@@ -46,13 +37,7 @@ pub fn set_layout(desktop: &Desktop, layout: &str, group: u8, locks: ModMask) {
 /// Calls `check` with all the text so far, after typing it under each layout.
 fn under_each_layout(desktop: &Desktop, text: &str, check: impl Fn(&str)) {
     let (none, caps, num) = (ModMask::default(), ModMask::LOCK, ModMask::M2);
-    let layouts = [
-        ("us", 0, none),
-        ("de", 0, caps),
-        ("fr", 0, num),
-        ("us,ru", 0, none),
-        ("us,ru", 1, caps | num),
-    ];
+    let layouts = [("us", 0, none), ("de", 0, caps), ("fr", 0, num), ("us,ru", 0, none), ("us,ru", 1, caps | num)];
     for (done, (layout, group, locks)) in layouts.into_iter().enumerate() {
         set_layout(desktop, layout, group, locks);
         let before = keyboard_state(desktop);
@@ -92,21 +77,14 @@ fn xterm_on_bare_xvfb() {
 fn libreoffice_writer() {
     let desktop = Desktop::start();
     let config = "$HOME/.config/libreoffice/4/user";
-    let settings = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/fixtures/registrymodifications.xcu"
-    );
+    let settings = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/registrymodifications.xcu");
     desktop.run(&format!("mkdir -p {config} && cp '{settings}' {config}"));
     let _writer = Process::spawn(desktop.command("soffice").args(["--writer", "--nologo"]));
     let window = desktop.await_window(|window| window.title.ends_with("Writer"));
     desktop.display.activate(window.id, soon()).unwrap();
     let copy_all = || {
         desktop.press("ctrl+a ctrl+c ctrl+End");
-        desktop
-            .display
-            .clipboard_text(soon())
-            .unwrap()
-            .unwrap_or_default()
+        desktop.display.clipboard_text(soon()).unwrap().unwrap_or_default()
     };
     // The window appears before the document takes keys.
     await_eq(

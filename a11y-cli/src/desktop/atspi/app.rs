@@ -103,7 +103,13 @@ impl App {
             true => root.call(Interface::Application, "GetApplicationBusAddress", &()).await.or_default()?,
             false => String::new(),
         };
-        Ok(Profile { title, toolkit: format!("{toolkit} {version}"), quirks, peer: open_peer(&peer_address).await, peer_address })
+        Ok(Profile {
+            title,
+            toolkit: format!("{toolkit} {version}"),
+            quirks,
+            peer: open_peer(&peer_address).await,
+            peer_address,
+        })
     }
 
     /// A connection that no handler is blocking.
@@ -111,11 +117,14 @@ impl App {
     /// The bridge runs a handler inside the connection's own dispatch. If it opens a modal dialog,
     /// that connection must stay open and silent until the dialog has gone.
     pub(super) async fn action_connection(&self, windows: usize) -> Connection {
-        if let Some((free, used_with)) = self.action_connections.borrow_mut().iter_mut().find(|(_, used_with)| *used_with >= windows) {
+        if let Some((free, used_with)) =
+            self.action_connections.borrow_mut().iter_mut().find(|(_, used_with)| *used_with >= windows)
+        {
             *used_with = windows;
             return free.clone();
         }
-        let address = self.profile.get().filter(|profile| profile.peer.is_some()).map_or("", |profile| &profile.peer_address);
+        let address =
+            self.profile.get().filter(|profile| profile.peer.is_some()).map_or("", |profile| &profile.peer_address);
         let Some(opened) = open_peer(address).await else { return self.link.bus.clone() };
         self.action_connections.borrow_mut().push((opened.clone(), windows));
         opened

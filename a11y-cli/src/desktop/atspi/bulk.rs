@@ -34,11 +34,19 @@ impl Bulk {
     /// Empty where the app has no cache, or one in the older form.
     pub async fn fetch(app: &Rc<App>) -> Answer<Self> {
         let cache = Object::new(app, "/org/a11y/atspi/cache".into());
-        let Some(reply) = cache.call_raw(Interface::Cache, "GetItems", &()).await.optional()? else { return Ok(Self::default()) };
+        let Some(reply) = cache.call_raw(Interface::Cache, "GetItems", &()).await.optional()? else {
+            return Ok(Self::default());
+        };
         let body = reply.body();
         let items: Vec<Item> = body.deserialize().unwrap_or_default();
         let facts = items.into_iter().map(|((_, path), _, _, _, children, _, name, role, description, states)| {
-            let facts = Facts { role: role_from(role), states: states_from(&states), name: name.into(), description: description.into(), childless: children == 0 };
+            let facts = Facts {
+                role: role_from(role),
+                states: states_from(&states),
+                name: name.into(),
+                description: description.into(),
+                childless: children == 0,
+            };
             (path.to_string(), facts)
         });
         Ok(Self { facts: facts.collect() })

@@ -40,7 +40,8 @@ async fn connect(address: &str) -> zbus::Result<Connection> {
 
 async fn ask_session(address: &str) -> zbus::Result<Connection> {
     let session = connect(address).await?;
-    let reply = session.call_method(Some("org.a11y.Bus"), "/org/a11y/bus", Some("org.a11y.Bus"), "GetAddress", &()).await?;
+    let reply =
+        session.call_method(Some("org.a11y.Bus"), "/org/a11y/bus", Some("org.a11y.Bus"), "GetAddress", &()).await?;
     connect(&reply.body().deserialize::<String>()?).await
 }
 
@@ -56,12 +57,23 @@ impl Bus {
                 }
             }
             match &session.session_bus {
-                Some(address) => ask_session(address).await.map_err(|error| format!("the session bus gave none that works ({error})")),
+                Some(address) => ask_session(address)
+                    .await
+                    .map_err(|error| format!("the session bus gave none that works ({error})")),
                 None => Err(reason),
             }
         };
-        let connection = Deadline::after(PATIENCE).run(search).await.unwrap_or(Err("it did not answer".into())).map_err(unavailable)?;
-        Ok(Self { registry: App::new(connection.clone(), REGISTRY.into(), None), connection, apps: RefCell::default(), events: Events::default() })
+        let connection = Deadline::after(PATIENCE)
+            .run(search)
+            .await
+            .unwrap_or(Err("it did not answer".into()))
+            .map_err(unavailable)?;
+        Ok(Self {
+            registry: App::new(connection.clone(), REGISTRY.into(), None),
+            connection,
+            apps: RefCell::default(),
+            events: Events::default(),
+        })
     }
 
     /// The bus names of the registered apps. This asks the registry alone.
@@ -91,10 +103,20 @@ impl Bus {
             return app;
         }
         let daemon = "org.freedesktop.DBus";
-        let asking = self.connection.call_method(Some(daemon), "/org/freedesktop/DBus", Some(daemon), "GetConnectionUnixProcessID", &name);
+        let asking = self.connection.call_method(
+            Some(daemon),
+            "/org/freedesktop/DBus",
+            Some(daemon),
+            "GetConnectionUnixProcessID",
+            &name,
+        );
         let pid = Deadline::after(PATIENCE).run(asking).await.and_then(|reply| reply.ok()?.body().deserialize().ok());
         // Another command may have met it meanwhile, and only one may open a peer connection.
-        self.apps.borrow_mut().entry(name.into()).or_insert_with(|| App::new(self.connection.clone(), name.into(), pid)).clone()
+        self.apps
+            .borrow_mut()
+            .entry(name.into())
+            .or_insert_with(|| App::new(self.connection.clone(), name.into(), pid))
+            .clone()
     }
 
     /// False once the bus itself has gone, as opposed to its registry.

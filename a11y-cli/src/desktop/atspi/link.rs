@@ -66,19 +66,36 @@ pub struct Link {
 
 impl Link {
     pub fn new(bus: Connection, name: Arc<str>) -> Self {
-        Self { name, bus, in_flight: Semaphore::new(MOST_IN_FLIGHT), last_answer: Cell::new(Instant::now()), hung: Rc::default() }
+        Self {
+            name,
+            bus,
+            in_flight: Semaphore::new(MOST_IN_FLIGHT),
+            last_answer: Cell::new(Instant::now()),
+            hung: Rc::default(),
+        }
     }
 
     pub fn is_hung(&self) -> bool {
         self.hung.get()
     }
 
-    pub async fn call(&self, over: &Connection, call: Call<'_>, body: &(impl Serialize + DynamicType)) -> Answer<Message> {
+    pub async fn call(
+        &self,
+        over: &Connection,
+        call: Call<'_>,
+        body: &(impl Serialize + DynamicType),
+    ) -> Answer<Message> {
         let _turn = self.in_flight.acquire().await;
         if self.is_hung() {
             return Err(CallError::Silent);
         }
-        let mut reply = std::pin::pin!(over.call_method(Some(call.destination), call.path, Some(call.interface), call.member, body));
+        let mut reply = std::pin::pin!(over.call_method(
+            Some(call.destination),
+            call.path,
+            Some(call.interface),
+            call.member,
+            body
+        ));
         let mut wait = PATIENCE;
         loop {
             if let Some(reply) = Deadline::after(wait).run(&mut reply).await {
@@ -101,7 +118,9 @@ impl Link {
         }
         let (over, name, hung) = (over.clone(), self.name.clone(), self.hung.clone());
         tokio::task::spawn_local(async move {
-            let _ = over.call_method(Some(&*name), super::object::ROOT, Some("org.a11y.atspi.Accessible"), "GetRole", &()).await;
+            let _ = over
+                .call_method(Some(&*name), super::object::ROOT, Some("org.a11y.atspi.Accessible"), "GetRole", &())
+                .await;
             hung.set(false);
         });
     }

@@ -78,10 +78,17 @@ impl Object {
 
     pub(super) fn referenced(&self, (owner, path): &Reference) -> Option<Self> {
         let is_ours = owner.is_empty() || **self.app.name() == *owner;
-        (path.as_str() != NULL).then(|| Self::new(&self.app, if is_ours { path.as_str().into() } else { format!("{owner}{path}").into() }))
+        (path.as_str() != NULL)
+            .then(|| Self::new(&self.app, if is_ours { path.as_str().into() } else { format!("{owner}{path}").into() }))
     }
 
-    async fn send(&self, over: &Connection, interface: &'static str, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<Message> {
+    async fn send(
+        &self,
+        over: &Connection,
+        interface: &'static str,
+        member: &'static str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Answer<Message> {
         let link = &self.app.link;
         match self.path.split_at(self.path.find('/').unwrap_or(0)) {
             ("", path) => link.call(over, Call { destination: &link.name, path, interface, member }, body).await,
@@ -89,21 +96,38 @@ impl Object {
         }
     }
 
-    pub(super) async fn call_raw(&self, interface: Interface, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<Message> {
+    pub(super) async fn call_raw(
+        &self,
+        interface: Interface,
+        member: &'static str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Answer<Message> {
         self.send(self.app.connection(), interface.into(), member, body).await
     }
 
-    pub async fn call<T: DeserializeOwned + Type>(&self, interface: Interface, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<T> {
+    pub async fn call<T: DeserializeOwned + Type>(
+        &self,
+        interface: Interface,
+        member: &'static str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Answer<T> {
         decode(self.call_raw(interface, member, body).await?)
     }
 
     pub async fn property<T: TryFrom<OwnedValue>>(&self, interface: Interface, name: &'static str) -> Answer<T> {
-        let value: OwnedValue = decode(self.send(self.app.connection(), PROPERTIES, "Get", &(<&str>::from(interface), name)).await?)?;
+        let value: OwnedValue =
+            decode(self.send(self.app.connection(), PROPERTIES, "Get", &(<&str>::from(interface), name)).await?)?;
         value.try_into().map_err(|_| CallError::Refused)
     }
 
     /// A call that runs the app's own handlers. `windows` is how many windows the app has now.
-    pub async fn command(&self, windows: usize, interface: Interface, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<bool> {
+    pub async fn command(
+        &self,
+        windows: usize,
+        interface: Interface,
+        member: &'static str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Answer<bool> {
         decode(self.send(&self.app.action_connection(windows).await, interface.into(), member, body).await?)
     }
 
@@ -112,7 +136,12 @@ impl Object {
         self.send(&self.app.action_connection(windows).await, PROPERTIES, "Set", &body).await.map(|_| true)
     }
 
-    pub async fn object(&self, interface: Interface, member: &'static str, body: &(impl Serialize + DynamicType)) -> Answer<Self> {
+    pub async fn object(
+        &self,
+        interface: Interface,
+        member: &'static str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Answer<Self> {
         self.referenced(&self.call(interface, member, body).await?).ok_or(CallError::Refused)
     }
 
@@ -177,14 +206,16 @@ impl Object {
 
     /// Never for a spreadsheet's cell, where it scans every formula.
     pub async fn label(&self) -> Answer<Option<Self>> {
-        let relations: Vec<(u32, Vec<Reference>)> = self.call(Interface::Accessible, "GetRelationSet", &()).await.or_default()?;
+        let relations: Vec<(u32, Vec<Reference>)> =
+            self.call(Interface::Accessible, "GetRelationSet", &()).await.or_default()?;
         let labels = relations.iter().filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, targets)| targets);
         Ok(labels.filter_map(|reference| self.referenced(reference)).find(|label| label.path != self.path))
     }
 
     /// In the toolkit's own coordinates.
     pub async fn extents(&self) -> Answer<Rect> {
-        let (x, y, width, height) = self.call(Interface::Component, "GetExtents", &self.app.quirks().coordinates).await?;
+        let (x, y, width, height) =
+            self.call(Interface::Component, "GetExtents", &self.app.quirks().coordinates).await?;
         Ok(Rect { x, y, width, height })
     }
 
@@ -193,7 +224,8 @@ impl Object {
     }
 
     pub async fn at_point(&self, point: Point) -> Answer<Self> {
-        self.object(Interface::Component, "GetAccessibleAtPoint", &(point.x, point.y, self.app.quirks().coordinates)).await
+        self.object(Interface::Component, "GetAccessibleAtPoint", &(point.x, point.y, self.app.quirks().coordinates))
+            .await
     }
 
     pub async fn character_count(&self) -> Answer<i32> {
@@ -207,7 +239,9 @@ impl Object {
 
     /// The first line as it is drawn, mask and all.
     pub async fn drawn_line(&self) -> Answer<String> {
-        self.call::<(String, i32, i32)>(Interface::Text, "GetStringAtOffset", &(0, GRANULARITY_LINE)).await.map(|(line, ..)| line)
+        self.call::<(String, i32, i32)>(Interface::Text, "GetStringAtOffset", &(0, GRANULARITY_LINE))
+            .await
+            .map(|(line, ..)| line)
     }
 
     pub async fn value(&self) -> Answer<f64> {
@@ -215,7 +249,10 @@ impl Object {
     }
 
     pub async fn value_range(&self) -> Answer<(f64, f64)> {
-        tokio::try_join!(self.property(Interface::Value, "MinimumValue"), self.property(Interface::Value, "MaximumValue"))
+        tokio::try_join!(
+            self.property(Interface::Value, "MinimumValue"),
+            self.property(Interface::Value, "MaximumValue")
+        )
     }
 
     /// The untranslated name, which `GetActions` does not give.
@@ -239,7 +276,8 @@ impl Object {
 
     /// Rows and columns.
     pub async fn table_size(&self) -> Answer<(u32, u32)> {
-        let (rows, columns): (i32, i32) = tokio::try_join!(self.property(Interface::Table, "NRows"), self.property(Interface::Table, "NColumns"))?;
+        let (rows, columns): (i32, i32) =
+            tokio::try_join!(self.property(Interface::Table, "NRows"), self.property(Interface::Table, "NColumns"))?;
         Ok((rows.max(0).cast_unsigned(), columns.max(0).cast_unsigned()))
     }
 }

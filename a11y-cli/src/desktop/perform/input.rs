@@ -29,8 +29,12 @@ impl Drop for CancelOnDrop {
 impl Desktop {
     /// How long until a click here stops being the second half of a double click.
     pub(super) fn double_click_risk(&self, at: Point) -> Duration {
-        let is_near = |(last, _): &(Point, Instant)| (last.x - at.x).abs().max((last.y - at.y).abs()) <= DOUBLE_CLICK_DISTANCE;
-        self.last_click.get().filter(is_near).map_or(Duration::ZERO, |(_, when)| DOUBLE_CLICK_TIME.saturating_sub(when.elapsed()))
+        let is_near =
+            |(last, _): &(Point, Instant)| (last.x - at.x).abs().max((last.y - at.y).abs()) <= DOUBLE_CLICK_DISTANCE;
+        self.last_click
+            .get()
+            .filter(is_near)
+            .map_or(Duration::ZERO, |(_, when)| DOUBLE_CLICK_TIME.saturating_sub(when.elapsed()))
     }
 
     pub(super) async fn pointer_verb(&self, verb: &Verb, at: Point, deadline: Deadline) -> Result<Outcome> {
@@ -45,7 +49,9 @@ impl Desktop {
                 self.display.move_pointer(at)?;
                 self.display.button(button, down)?;
             }
-            Verb::Scroll { direction, amount } => self.display.wheel(at, direction, amount.div_ceil(quirks::STANDARD.wheel_step))?,
+            Verb::Scroll { direction, amount } => {
+                self.display.wheel(at, direction, amount.div_ceil(quirks::STANDARD.wheel_step))?
+            }
             _ => return Ok(no_route("the pointer alone cannot do that")),
         }
         Ok(BY_POINTER)
@@ -61,7 +67,9 @@ impl Desktop {
     pub(super) async fn drop_point(&self, destination: Option<&Place>, deadline: Deadline) -> Result<Option<Point>> {
         match destination {
             Some(Place::Point(point)) => Ok(Some(*point)),
-            Some(Place::Element(element)) => Subject::new(self, element, None, deadline).await?.uncovered_point().await.map(Some),
+            Some(Place::Element(element)) => {
+                Subject::new(self, element, None, deadline).await?.uncovered_point().await.map(Some)
+            }
             _ => Ok(None),
         }
     }
@@ -72,7 +80,8 @@ impl Desktop {
             Verb::Type(text) => self.type_text(text, deadline).await?,
             Verb::Key(chords) => self.press(chords.clone(), deadline).await?,
             Verb::Fill(text) => {
-                self.press_named(if text.is_empty() { &["ctrl+a", "BackSpace"] } else { &["ctrl+a"] }, deadline).await?;
+                self.press_named(if text.is_empty() { &["ctrl+a", "BackSpace"] } else { &["ctrl+a"] }, deadline)
+                    .await?;
                 self.type_text(text, deadline).await?;
             }
             _ => return Ok(no_route("the keyboard alone cannot do that")),

@@ -36,7 +36,9 @@ impl Desktop {
         }
         match (step.place, verb) {
             (Place::Point(point), Verb::Drag(_)) => {
-                let Some(to) = self.drop_point(step.destination, deadline).await? else { return Ok(no_route("the place to drop on cannot be seen")) };
+                let Some(to) = self.drop_point(step.destination, deadline).await? else {
+                    return Ok(no_route("the place to drop on cannot be seen"));
+                };
                 self.drag(*point, to, deadline).await
             }
             (Place::Point(point), Verb::Focus) => self.pointer_verb(&Verb::CLICK, *point, deadline).await,
@@ -49,10 +51,14 @@ impl Desktop {
             (Place::Current(sight), _) => {
                 let active = sight.roots.iter().find(|window| window.is(State::Active));
                 let Some(window) = active.or(sight.roots.iter().find(|window| window.is(State::Popup))) else {
-                    return Err(Code::NotFound.because("no window has the keyboard focus, so nothing was sent").with_hint("click a window, or use `window activate REF`"));
+                    return Err(Code::NotFound
+                        .because("no window has the keyboard focus, so nothing was sent")
+                        .with_hint("click a window, or use `window activate REF`"));
                 };
                 match (verb, crate::surface::Located::new(sight, &window.id)) {
-                    (Verb::Scroll { .. }, Some(window)) => Subject::new(self, &window, via, deadline).await?.perform(verb, None).await,
+                    (Verb::Scroll { .. }, Some(window)) => {
+                        Subject::new(self, &window, via, deadline).await?.perform(verb, None).await
+                    }
                     _ => self.keyboard_verb(verb, deadline).await,
                 }
             }

@@ -35,11 +35,23 @@ impl Subject<'_> {
 
     /// An open menu takes the next click to close itself, and the click would then do nothing.
     pub async fn dismiss_other_menus(&mut self) -> Result<()> {
-        let is_menu_entry = self.node().role.is_menu_entry() && !self.element.path().iter().any(|node| node.role == Role::Document);
+        let is_menu_entry =
+            self.node().role.is_menu_entry() && !self.element.path().iter().any(|node| node.role == Role::Document);
         for _ in 0..8 {
-            let popups = || self.desktop.windows().map(|windows| windows.iter().filter(|window| window.kind == WindowKind::Popup).count());
-            let is_open = |node: &Node| node.is(State::Popup) && !node.is(State::Hidden) && (node.role != Role::Dialog || node.is(State::Modal) || !self.quirks.scrolls_itself);
-            let in_page = |path: &[&Node]| path.iter().any(|node| node.role == Role::Document) && !path.iter().any(|node| node.role == Role::Combobox);
+            let popups = || {
+                self.desktop
+                    .windows()
+                    .map(|windows| windows.iter().filter(|window| window.kind == WindowKind::Popup).count())
+            };
+            let is_open = |node: &Node| {
+                node.is(State::Popup)
+                    && !node.is(State::Hidden)
+                    && (node.role != Role::Dialog || node.is(State::Modal) || !self.quirks.scrolls_itself)
+            };
+            let in_page = |path: &[&Node]| {
+                path.iter().any(|node| node.role == Role::Document)
+                    && !path.iter().any(|node| node.role == Role::Combobox)
+            };
             let open = crate::tree::path_to(&self.element.sight.roots, &is_open).filter(|path| !in_page(path));
             let before = popups()?;
             let is_part_of_it = self.is_in_popup() || is_menu_entry || self.node().descendants().any(is_open);
@@ -55,7 +67,10 @@ impl Subject<'_> {
             if !self.refresh().await? {
                 return Ok(());
             }
-            if let Some(still) = was_open.and_then(|was| self.element.sight.get(&was.id)).filter(|node| node.is(State::Popup) && popups().is_ok_and(|now| now == before)) {
+            if let Some(still) = was_open
+                .and_then(|was| self.element.sight.get(&was.id))
+                .filter(|node| node.is(State::Popup) && popups().is_ok_and(|now| now == before))
+            {
                 return Err(covered_by(still));
             }
         }
@@ -64,12 +79,22 @@ impl Subject<'_> {
 
     async fn move_on_screen(&mut self) -> Result<()> {
         let screen = self.desktop.display.screen()?;
-        let Some(bounds) = self.node().bounds.filter(|bounds| bounds.intersect(screen).is_none_or(|part| part.width.min(part.height) < 3)) else { return Ok(()) };
+        let Some(bounds) = self
+            .node()
+            .bounds
+            .filter(|bounds| bounds.intersect(screen).is_none_or(|part| part.width.min(part.height) < 3))
+        else {
+            return Ok(());
+        };
         if self.is_in_popup() {
             return Ok(());
         }
-        let into = |start: i32, length: i32, room: i32| start.clamp(MARGIN, (room - length - MARGIN).max(MARGIN)) - start;
-        let to = Point { x: self.window.frame.x + into(bounds.x, bounds.width, screen.width), y: self.window.frame.y + into(bounds.y, bounds.height, screen.height) };
+        let into =
+            |start: i32, length: i32, room: i32| start.clamp(MARGIN, (room - length - MARGIN).max(MARGIN)) - start;
+        let to = Point {
+            x: self.window.frame.x + into(bounds.x, bounds.width, screen.width),
+            y: self.window.frame.y + into(bounds.y, bounds.height, screen.height),
+        };
         let (id, limit) = (self.window.id, self.deadline.share(0.5).instant());
         self.desktop.on_display(move |display| display.move_window(id, to, limit)).await?;
         self.catch_up().await;
@@ -79,25 +104,52 @@ impl Subject<'_> {
     /// Points inside it, the likeliest first.
     fn candidates(&self) -> Vec<Point> {
         let node = self.node();
-        let Some(area) = node.bounds.zip(self.desktop.display.screen().ok()).and_then(|(bounds, screen)| bounds.intersect(screen)) else { return Vec::new() };
-        let at = |across: i32, down: i32| Point { x: area.x + area.width * across / 8, y: area.y + area.height * down / 8 };
-        let mut points = vec![area.center(), at(2, 4), at(6, 4), at(4, 2), at(4, 6), at(1, 1), at(7, 1), at(1, 7), at(7, 7)];
+        let Some(area) =
+            node.bounds.zip(self.desktop.display.screen().ok()).and_then(|(bounds, screen)| bounds.intersect(screen))
+        else {
+            return Vec::new();
+        };
+        let at =
+            |across: i32, down: i32| Point { x: area.x + area.width * across / 8, y: area.y + area.height * down / 8 };
+        let mut points =
+            vec![area.center(), at(2, 4), at(6, 4), at(4, 2), at(4, 6), at(1, 1), at(7, 1), at(1, 7), at(7, 7)];
         if matches!(node.role, Role::Checkbox | Role::Radio) {
             // A stretched check box takes clicks only on its box and its words.
             let y = area.center().y;
-            points.splice(0..0, [area.height / 2, area.height * 3 / 2].into_iter().filter(|x| *x < area.width).map(|x| Point { x: area.x + x, y }));
+            points.splice(
+                0..0,
+                [area.height / 2, area.height * 3 / 2]
+                    .into_iter()
+                    .filter(|x| *x < area.width)
+                    .map(|x| Point { x: area.x + x, y }),
+            );
             points.truncate(if area.width > 4 * area.height { 2 } else { points.len() });
         }
         // A row's own buttons, a tab's close button and a tree item's children would take the click themselves.
-        let inner: Vec<Rect> = node.descendants().skip(1).filter(|inner| inner.is_interactive()).filter_map(|inner| inner.bounds).collect();
-        points.sort_by_key(|point| (inner.iter().any(|bounds| bounds.contains(*point)), !self.desktop.double_click_risk(*point).is_zero()));
+        let inner: Vec<Rect> = node
+            .descendants()
+            .skip(1)
+            .filter(|inner| inner.is_interactive())
+            .filter_map(|inner| inner.bounds)
+            .collect();
+        points.sort_by_key(|point| {
+            (inner.iter().any(|bounds| bounds.contains(*point)), !self.desktop.double_click_risk(*point).is_zero())
+        });
         points
     }
 
     fn is_own_window_at(&self, point: Point) -> bool {
-        let Ok((Some(id), windows)) = self.desktop.display.window_at(point).and_then(|id| Ok((id, self.desktop.display.windows()?))) else { return false };
-        let is_own_popup = |window: &a11y_display::Window| window.id == id && is_floating(window) && window.pid == self.window.pid;
-        id == self.window.id || windows.iter().any(|window| is_own_popup(window) && (self.is_in_popup() || window.kind == WindowKind::Tooltip))
+        let Ok((Some(id), windows)) =
+            self.desktop.display.window_at(point).and_then(|id| Ok((id, self.desktop.display.windows()?)))
+        else {
+            return false;
+        };
+        let is_own_popup =
+            |window: &a11y_display::Window| window.id == id && is_floating(window) && window.pid == self.window.pid;
+        id == self.window.id
+            || windows
+                .iter()
+                .any(|window| is_own_popup(window) && (self.is_in_popup() || window.kind == WindowKind::Tooltip))
     }
 
     /// Fails with whatever is in the way of the likeliest point.
@@ -109,7 +161,9 @@ impl Subject<'_> {
                 obstacle => first_obstacle = first_obstacle.or(obstacle),
             }
         }
-        Err(first_obstacle.unwrap_or_else(|| Code::Covered.because("nothing was done, because it is out of view").with_hint("use scroll-into-view first")))
+        Err(first_obstacle.unwrap_or_else(|| {
+            Code::Covered.because("nothing was done, because it is out of view").with_hint("use scroll-into-view first")
+        }))
     }
 
     async fn obstacle_at(&self, point: Point) -> Result<Option<Error>> {
@@ -118,10 +172,17 @@ impl Subject<'_> {
             let id = self.desktop.display.window_at(point)?;
             let window = self.desktop.windows()?.into_iter().find(|window| Some(window.id) == id);
             let node = window.and_then(|window| sight.get(&id_of(&window)));
-            return Ok(Some(node.map_or_else(|| Code::Covered.because("nothing was done, because another window is over it"), covered_by)));
+            return Ok(Some(node.map_or_else(
+                || Code::Covered.because("nothing was done, because another window is over it"),
+                covered_by,
+            )));
         }
         let path = self.element.path();
-        let floats_over = |node: &&Node| node.is(State::Popup) && node.bounds.is_some_and(|bounds| bounds.contains(point)) && !path.iter().any(|own| own.id == node.id);
+        let floats_over = |node: &&Node| {
+            node.is(State::Popup)
+                && node.bounds.is_some_and(|bounds| bounds.contains(point))
+                && !path.iter().any(|own| own.id == node.id)
+        };
         if let Some(popup) = path[0].descendants().find(floats_over).filter(|_| !self.is_in_popup()) {
             return Ok(Some(covered_by(popup)));
         }
@@ -139,9 +200,14 @@ impl Subject<'_> {
         if object.label().await?.is_some_and(|label| hit_chain.iter().any(|other| other.path == label.path)) {
             return Ok(None);
         }
-        let node_of = |object: &Object| sight.nodes().find(|node| matches!(&node.id, ElementId::Accessible { app, path, .. } if *path == object.path && app == object.app.name()));
+        let node_of = |object: &Object| {
+            sight.nodes().find(|node| matches!(&node.id, ElementId::Accessible { app, path, .. } if *path == object.path && app == object.app.name()))
+        };
         let nearest = hit_chain.iter().filter_map(node_of).find(|node| !path.iter().any(|own| own.id == node.id));
-        Ok(Some(nearest.map_or_else(|| Code::Covered.because("nothing was done, because something with no name is drawn over it"), covered_by)))
+        Ok(Some(nearest.map_or_else(
+            || Code::Covered.because("nothing was done, because something with no name is drawn over it"),
+            covered_by,
+        )))
     }
 
     /// The innermost object drawn at a point.

@@ -22,11 +22,20 @@ fn is_in_view(node: &Node) -> bool {
 /// How far `inner` is outside `outer`, along one axis. Zero if it fits, or fills it.
 fn overhang(inner: (i32, i32), outer: (i32, i32)) -> i32 {
     let (before, after) = (inner.0 - outer.0, inner.1 - outer.1);
-    if before < 0 && after < 0 { before.max(after) } else if before > 0 && after > 0 { before.min(after) } else { 0 }
+    if before < 0 && after < 0 {
+        before.max(after)
+    } else if before > 0 && after > 0 {
+        before.min(after)
+    } else {
+        0
+    }
 }
 
 fn overhangs(inner: Rect, outer: Rect) -> Point {
-    Point { x: overhang((inner.x, inner.right()), (outer.x, outer.right())), y: overhang((inner.y, inner.bottom()), (outer.y, outer.bottom())) }
+    Point {
+        x: overhang((inner.x, inner.right()), (outer.x, outer.right())),
+        y: overhang((inner.y, inner.bottom()), (outer.y, outer.bottom())),
+    }
 }
 
 impl Subject<'_> {
@@ -55,9 +64,17 @@ impl Subject<'_> {
         for pair in path.windows(2) {
             let [holder, held] = pair else { continue };
             let opener = match (holder.role, &holder.id) {
-                (Role::Menu | Role::Combobox, _) if !holder.is(State::Popup) && !holder.is(State::Expanded) && held.is(State::Hidden) => Some(*holder),
+                (Role::Menu | Role::Combobox, _)
+                    if !holder.is(State::Popup) && !holder.is(State::Expanded) && held.is(State::Hidden) =>
+                {
+                    Some(*holder)
+                }
                 (Role::Tabpanel, ElementId::Accessible { app, path, part: Part::Page }) if holder.is(State::Hidden) => {
-                    element.sight.get(&ElementId::Accessible { app: app.clone(), path: path.clone(), part: Part::Whole })
+                    element.sight.get(&ElementId::Accessible {
+                        app: app.clone(),
+                        path: path.clone(),
+                        part: Part::Whole,
+                    })
                 }
                 _ => None,
             };
@@ -98,26 +115,42 @@ impl Subject<'_> {
         } else {
             // From the outside in: GTK 3 gives no position for anything in a pane that is itself out of view.
             for (index, pane) in panes.iter().enumerate().rev() {
-                moved |= self.move_scrollbars(index.checked_sub(1).map_or(&object, |inner| &panes[inner]), pane).await?;
+                moved |=
+                    self.move_scrollbars(index.checked_sub(1).map_or(&object, |inner| &panes[inner]), pane).await?;
             }
         }
         Ok(moved)
     }
 
     async fn move_scrollbars(&self, object: &Object, pane: &Object) -> Result<bool> {
-        let Some(view) = pane.extents().await.optional()?.and_then(|view| Placement::IDENTITY.to_screen(view)).filter(|view| !view.is_empty()) else { return Ok(false) };
+        let Some(view) = pane
+            .extents()
+            .await
+            .optional()?
+            .and_then(|view| Placement::IDENTITY.to_screen(view))
+            .filter(|view| !view.is_empty())
+        else {
+            return Ok(false);
+        };
         // A table's header hides the top of the pane.
-        let view = if self.element.entry().table.is_some() && view.height > 100 { Rect { y: view.y + 32, height: view.height - 32, ..view } } else { view };
+        let view = if self.element.entry().table.is_some() && view.height > 100 {
+            Rect { y: view.y + 32, height: view.height - 32, ..view }
+        } else {
+            view
+        };
         let (across, down) = (scrollbar(pane, SpiState::Horizontal).await?, scrollbar(pane, SpiState::Vertical).await?);
         let Some(sweeper) = down.as_ref().or(across.as_ref()) else { return Ok(false) };
         let (low, high) = sweeper.value_range().await?;
         let guess = match (self.element.entry().row, object.parent().await.optional()?) {
-            (Some(row), Some(table)) if table.offers(Interface::Table).await? => high * f64::from(row) / f64::from(table.table_size().await?.0.max(1)),
+            (Some(row), Some(table)) if table.offers(Interface::Table).await? => {
+                high * f64::from(row) / f64::from(table.table_size().await?.0.max(1))
+            }
             _ => sweeper.value().await?,
         };
         // With no position to go by, look a page at a time, outwards from the guess.
         let page = f64::from(view.height) * 0.8;
-        let outwards = (0..MOST_ATTEMPTS as i32).map(|turn| guess + page * f64::from(if turn % 2 == 0 { -turn / 2 } else { turn / 2 + 1 }));
+        let outwards = (0..MOST_ATTEMPTS as i32)
+            .map(|turn| guess + page * f64::from(if turn % 2 == 0 { -turn / 2 } else { turn / 2 + 1 }));
         let mut sweep = outwards.filter(|value| (low - page..high + page).contains(value));
         let windows = self.window_count()?;
         let mut moved = false;
@@ -125,7 +158,9 @@ impl Subject<'_> {
         loop {
             let extents = object.extents().await.optional()?.and_then(|extents| Placement::IDENTITY.to_screen(extents));
             match extents.filter(|extents| !extents.is_empty()).map(|extents| overhangs(extents, view)) {
-                Some(offset) if offset == Point::default() || last_offset.replace(offset) == Some(offset) => return Ok(moved),
+                Some(offset) if offset == Point::default() || last_offset.replace(offset) == Some(offset) => {
+                    return Ok(moved);
+                }
                 Some(offset) => {
                     for (bar, offset) in [(&across, offset.x), (&down, offset.y)] {
                         if let Some(bar) = bar.as_ref().filter(|_| offset != 0) {
@@ -145,17 +180,36 @@ impl Subject<'_> {
 
     /// For a toolkit that hides its scroll bars but says where things are.
     async fn turn_wheel(&self, object: &Object, pane: &Object, placement: Placement) -> Result<bool> {
-        let area_of = async |object: &Object| Ok::<_, crate::error::Error>(object.extents().await.optional()?.and_then(|extents| placement.to_screen(extents)).filter(|area| !area.is_empty()));
+        let area_of = async |object: &Object| {
+            Ok::<_, crate::error::Error>(
+                object
+                    .extents()
+                    .await
+                    .optional()?
+                    .and_then(|extents| placement.to_screen(extents))
+                    .filter(|area| !area.is_empty()),
+            )
+        };
         let Some(view) = area_of(pane).await? else { return Ok(false) };
-        let header = self.element.entry().table.and_then(|table| table.children.first()).filter(|row| row.index.is_none()).and_then(|row| row.bounds);
+        let header = self
+            .element
+            .entry()
+            .table
+            .and_then(|table| table.children.first())
+            .filter(|row| row.index.is_none())
+            .and_then(|row| row.bounds);
         let view = header.and_then(|header| view.intersect(Rect { y: header.bottom(), ..view })).unwrap_or(view);
         let mut step = f64::from(self.quirks.wheel_step) * placement.scale;
         let mut moved = false;
         for _ in 0..24 {
             let Some(before) = area_of(object).await? else { break };
             let (offset, direction) = match overhangs(before, view) {
-                Point { y, .. } if y.abs() > before.height / 3 => (y, if y > 0 { Direction::Down } else { Direction::Up }),
-                Point { x, .. } if x.abs() > before.width / 2 => (x, if x > 0 { Direction::Right } else { Direction::Left }),
+                Point { y, .. } if y.abs() > before.height / 3 => {
+                    (y, if y > 0 { Direction::Down } else { Direction::Up })
+                }
+                Point { x, .. } if x.abs() > before.width / 2 => {
+                    (x, if x > 0 { Direction::Right } else { Direction::Left })
+                }
                 _ => break,
             };
             let Some(at) = self.wheel_point(view)? else { break };
@@ -174,8 +228,12 @@ impl Subject<'_> {
     /// A point in `area` where the wheel scrolls, and changes no value.
     pub fn wheel_point(&self, area: Rect) -> Result<Option<Point>> {
         let Some(area) = area.intersect(self.desktop.display.screen()?) else { return Ok(None) };
-        let takes_wheel = |node: &&Node| matches!(node.role, Role::Slider | Role::Spinbutton | Role::Tab) || node.role == Role::Combobox && !node.is(State::Expanded);
-        let hazards: Vec<Rect> = self.element.path()[0].descendants().filter(takes_wheel).filter_map(|node| node.bounds).collect();
+        let takes_wheel = |node: &&Node| {
+            matches!(node.role, Role::Slider | Role::Spinbutton | Role::Tab)
+                || node.role == Role::Combobox && !node.is(State::Expanded)
+        };
+        let hazards: Vec<Rect> =
+            self.element.path()[0].descendants().filter(takes_wheel).filter_map(|node| node.bounds).collect();
         let is_safe = |point: &Point| !hazards.iter().any(|hazard| hazard.contains(*point));
         // The margin stays free of controls however far the contents move under it.
         let is_crowded = hazards.iter().any(|hazard| hazard.intersect(area).is_some()) && !self.node().role.is_window();
@@ -187,7 +245,9 @@ impl Subject<'_> {
 /// A scroll pane's bar along one axis, or the part of it that has the value.
 pub async fn scrollbar(pane: &Object, axis: SpiState) -> Answer<Option<Object>> {
     for child in pane.children().await.or_default()? {
-        if child.role().await.optional()? != Some(SpiRole::ScrollBar) || !child.states().await.or_default()?.contains(axis) {
+        if child.role().await.optional()? != Some(SpiRole::ScrollBar)
+            || !child.states().await.or_default()?.contains(axis)
+        {
             continue;
         }
         let bar = if child.offers(Interface::Value).await? { Some(child) } else { child.child(0).await.optional()? };

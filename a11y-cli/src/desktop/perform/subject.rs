@@ -7,10 +7,10 @@ use a11y_display::Window;
 
 use crate::command::Route;
 use crate::deadline::Deadline;
+use crate::desktop::Desktop;
 use crate::desktop::atspi::{Answer, CallError, Object};
 use crate::desktop::quirks::{self, Quirks};
 use crate::desktop::read::{AppReader, Placement, id_of, is_floating};
-use crate::desktop::Desktop;
 use crate::error::{Code, Result};
 use crate::surface::{Located, Reading, Scope};
 use crate::tree::{Node, State};
@@ -67,12 +67,21 @@ impl<'d> Subject<'d> {
     pub fn refuse_if_behind_modal(&self) -> Result<()> {
         let windows = self.app_windows()?;
         let blocks = |dialog: &&Node| {
-            let window = windows.iter().take_while(|other| other.id != self.window.id).find(|window| id_of(window) == dialog.id);
-            let parents = std::iter::successors(window, |child| windows.iter().find(|parent| Some(parent.id) == child.transient_for));
-            dialog.is(State::Modal) && window.is_some_and(|window| window.transient_for.is_none() || parents.take(16).any(|parent| parent.id == self.window.id))
+            let window =
+                windows.iter().take_while(|other| other.id != self.window.id).find(|window| id_of(window) == dialog.id);
+            let parents = std::iter::successors(window, |child| {
+                windows.iter().find(|parent| Some(parent.id) == child.transient_for)
+            });
+            dialog.is(State::Modal)
+                && window.is_some_and(|window| {
+                    window.transient_for.is_none() || parents.take(16).any(|parent| parent.id == self.window.id)
+                })
         };
         match self.element.sight.roots.iter().find(blocks) {
-            Some(dialog) => Err(Code::Covered.because("nothing was done, because it is covered by").naming([dialog]).with_hint("answer the dialog first")),
+            Some(dialog) => Err(Code::Covered
+                .because("nothing was done, because it is covered by")
+                .naming([dialog])
+                .with_hint("answer the dialog first")),
             None => Ok(()),
         }
     }
@@ -97,7 +106,13 @@ impl<'d> Subject<'d> {
     }
 
     pub async fn catch_up(&self) {
-        self.desktop.catch_up(self.window.pid, self.object.as_ref().map(|object| &object.app), self.deadline.share(0.5).within(PATIENCE)).await;
+        self.desktop
+            .catch_up(
+                self.window.pid,
+                self.object.as_ref().map(|object| &object.app),
+                self.deadline.share(0.5).within(PATIENCE),
+            )
+            .await;
     }
 
     /// Reads it again. False if it is not in view; an error if it is now another element.
@@ -107,7 +122,9 @@ impl<'d> Subject<'d> {
         let Some(fresh) = Located::new(&sight, self.element.id()) else { return Ok(false) };
         let (was, now) = (self.node(), fresh.node());
         if (was.role, &was.name, was.row_content) != (now.role, &now.name, now.row_content) {
-            return Err(Code::StaleRef.because("it changed while it was being reached, so nothing was done; it is now").naming([now]));
+            return Err(Code::StaleRef
+                .because("it changed while it was being reached, so nothing was done; it is now")
+                .naming([now]));
         }
         *self = Self::new(self.desktop, &fresh, self.via, self.deadline).await?;
         Ok(true)

@@ -17,7 +17,11 @@ impl Subject<'_> {
         self.bring_forward().await?;
         let Some(object) = self.object.clone().filter(|_| !had_focus) else { return Ok(BY_ACCESSIBILITY) };
         if self.element.entry().in_sheet() && self.via != Some(Route::Pointer) {
-            return Ok(if self.move_cursor_to(&object).await? { BY_ACCESSIBILITY } else { no_route("the cursor did not move to the cell") });
+            return Ok(if self.move_cursor_to(&object).await? {
+                BY_ACCESSIBILITY
+            } else {
+                no_route("the cursor did not move to the cell")
+            });
         }
         let parts: Vec<Node> = self.node().descendants().take(8).cloned().collect();
         let (desktop, is_cell) = (self.desktop, self.node().role.is_cell());
@@ -32,12 +36,17 @@ impl Subject<'_> {
             Ok(false)
         };
         let can_grab = self.quirks.grabs_focus && self.via != Some(Route::Pointer);
-        if can_grab && self.taken(object.command(self.window_count()?, Interface::Component, "GrabFocus", &())).await && self.eventually(&has_focus).await? {
+        if can_grab
+            && self.taken(object.command(self.window_count()?, Interface::Component, "GrabFocus", &())).await
+            && self.eventually(&has_focus).await?
+        {
             return Ok(BY_ACCESSIBILITY);
         }
         let outcome = self.focus_by_pointer().await?;
         if matches!(outcome, Outcome::Done(_)) && !self.eventually(&has_focus).await? && !is_cell {
-            return Err(Code::NoEffect.because("it would not take the keyboard focus, so no keys were sent:").naming([self.node()]));
+            return Err(Code::NoEffect
+                .because("it would not take the keyboard focus, so no keys were sent:")
+                .naming([self.node()]));
         }
         Ok(outcome)
     }
@@ -47,12 +56,16 @@ impl Subject<'_> {
         self.enter_field().await?;
         let was_focused = self.node().is(State::Focused);
         let outcome = self.focus().await?;
-        if let (Outcome::Done(_), false, true, Some(object)) = (&outcome, was_focused, self.node().is(State::Editable), &self.object) {
+        if let (Outcome::Done(_), false, true, Some(object)) =
+            (&outcome, was_focused, self.node().is(State::Editable), &self.object)
+        {
             let end = object.character_count().await.or_default()?;
             if end > 0 && self.quirks.words == Words::Labels {
                 self.taken(object.command(self.window_count()?, Interface::Text, "SetCaretOffset", &end)).await;
             } else if end > 0 {
-                self.desktop.press_named(&[if self.node().is(State::Multiline) { "ctrl+End" } else { "End" }], self.deadline).await?;
+                self.desktop
+                    .press_named(&[if self.node().is(State::Multiline) { "ctrl+End" } else { "End" }], self.deadline)
+                    .await?;
             }
         }
         Ok(outcome)
@@ -61,7 +74,9 @@ impl Subject<'_> {
     /// Text for a combo box goes to the entry inside it.
     async fn enter_field(&mut self) -> Result<()> {
         let node = self.node();
-        if let Some(entry) = node.children.iter().find(|part| part.is(State::Editable)).filter(|_| node.role == Role::Combobox) {
+        if let Some(entry) =
+            node.children.iter().find(|part| part.is(State::Editable)).filter(|_| node.role == Role::Combobox)
+        {
             *self = self.relative(entry).await?;
         }
         Ok(())
@@ -84,7 +99,8 @@ impl Subject<'_> {
             };
             return Ok(Outcome::NoRoute(format!("its text cannot be replaced; {way}")));
         }
-        let tells_the_app = self.quirks.set_text == SetText::All || self.quirks.set_text == SetText::MultilineOnly && node.is(State::Multiline);
+        let tells_the_app = self.quirks.set_text == SetText::All
+            || self.quirks.set_text == SetText::MultilineOnly && node.is(State::Multiline);
         if let Some(object) = self.may_use_accessibility().filter(|_| tells_the_app || self.via.is_some())
             && object.offers(Interface::EditableText).await?
         {
@@ -121,7 +137,12 @@ impl Subject<'_> {
             return Ok(no_route);
         }
         let (desktop, deadline) = (self.desktop, self.deadline);
-        desktop.press_named(if text.is_empty() || text.starts_with('\n') { &["ctrl+a", "BackSpace"] } else { &["ctrl+a"] }, deadline).await?;
+        desktop
+            .press_named(
+                if text.is_empty() || text.starts_with('\n') { &["ctrl+a", "BackSpace"] } else { &["ctrl+a"] },
+                deadline,
+            )
+            .await?;
         for (count, line) in text.split('\n').enumerate() {
             if count > 0 {
                 // Plain Enter sends the message in many pages' editors.
@@ -135,10 +156,19 @@ impl Subject<'_> {
 
     /// Deletes what the field has added, selected, after the text typed.
     async fn drop_completion(&self, typed: &str) -> Result<()> {
-        let Some(object) = self.object.as_ref().filter(|_| !self.node().states.intersects(State::Multiline | State::Password) && !typed.is_empty()) else { return Ok(()) };
+        let Some(object) = self
+            .object
+            .as_ref()
+            .filter(|_| !self.node().states.intersects(State::Multiline | State::Password) && !typed.is_empty())
+        else {
+            return Ok(());
+        };
         self.catch_up().await;
         let text = whole_text(object, 0).await.or_default()?;
-        if text.len() > typed.len() && text.starts_with(typed) && object.call::<i32>(Interface::Text, "GetNSelections", &()).await.or_default()? > 0 {
+        if text.len() > typed.len()
+            && text.starts_with(typed)
+            && object.call::<i32>(Interface::Text, "GetNSelections", &()).await.or_default()? > 0
+        {
             self.desktop.press_named(&["Delete"], self.deadline).await?;
         }
         Ok(())

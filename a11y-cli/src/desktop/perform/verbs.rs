@@ -13,7 +13,8 @@ use crate::surface::{Outcome, Place};
 use crate::tree::{Role, State, fold, quote};
 
 /// Names of actions that may stand for a click when the caller insists on accessibility.
-const FORCED_CLICK_ACTIONS: &[&str] = &["click", "press", "toggle", "jump", "check", "uncheck", "select", "switch", "open", "showmenu", "dodefault"];
+const FORCED_CLICK_ACTIONS: &[&str] =
+    &["click", "press", "toggle", "jump", "check", "uncheck", "select", "switch", "open", "showmenu", "dodefault"];
 
 impl Subject<'_> {
     pub async fn perform(mut self, verb: &Verb, destination: Option<&Place>) -> Result<Outcome> {
@@ -67,7 +68,8 @@ impl Subject<'_> {
             return self.focus().await;
         }
         // Menus are filled and enabled as they open, and a field's or row's own action submits or opens it.
-        let is_pressed_like = matches!(node.role, Role::Button | Role::Link | Role::Checkbox | Role::Radio | Role::Switch);
+        let is_pressed_like =
+            matches!(node.role, Role::Button | Role::Link | Role::Checkbox | Role::Radio | Role::Switch);
         let names = match () {
             _ if is_forced => FORCED_CLICK_ACTIONS,
             _ if is_pressed_like => self.quirks.click_actions,
@@ -90,7 +92,10 @@ impl Subject<'_> {
     async fn find_action(&self, wanted: &[&str]) -> Result<Option<i32>> {
         let Some(object) = self.may_use_accessibility().filter(|_| !wanted.is_empty()) else { return Ok(None) };
         let names = object.action_names().await?;
-        Ok(wanted.iter().find_map(|wanted| names.iter().position(|name| name.eq_ignore_ascii_case(wanted))).map(|index| index as i32))
+        Ok(wanted
+            .iter()
+            .find_map(|wanted| names.iter().position(|name| name.eq_ignore_ascii_case(wanted)))
+            .map(|index| index as i32))
     }
 
     async fn run_action(&self, index: i32) -> Result<bool> {
@@ -103,7 +108,9 @@ impl Subject<'_> {
     }
 
     async fn named_action(&mut self, name: &str) -> Result<Outcome> {
-        if let Some(expand) = [("expand", true), ("collapse", false)].iter().find(|(known, _)| name.eq_ignore_ascii_case(known)) {
+        if let Some(expand) =
+            [("expand", true), ("collapse", false)].iter().find(|(known, _)| name.eq_ignore_ascii_case(known))
+        {
             return self.set_expanded(expand.1).await;
         }
         let Some(index) = self.find_action(&[name]).await? else {
@@ -112,10 +119,15 @@ impl Subject<'_> {
                 None => Vec::new(),
             };
             let offered: Vec<String> = offered.iter().filter(|name| !name.is_empty()).map(|name| quote(name)).collect();
-            return Err(Code::NotFound.because(format!("it has no action {}; it has: {}", quote(name), offered.join(", "))).with_hint("`inspect` lists an element's actions"));
+            return Err(Code::NotFound
+                .because(format!("it has no action {}; it has: {}", quote(name), offered.join(", ")))
+                .with_hint("`inspect` lists an element's actions"));
         };
         // The pointer does the same as these, without the risk that makes a toolkit's actions unsafe.
-        if self.via.is_none() && self.quirks.click_actions.is_empty() && ["click", "press"].iter().any(|click| name.eq_ignore_ascii_case(click)) {
+        if self.via.is_none()
+            && self.quirks.click_actions.is_empty()
+            && ["click", "press"].iter().any(|click| name.eq_ignore_ascii_case(click))
+        {
             return self.click().await;
         }
         self.bring_forward().await?;
@@ -131,7 +143,10 @@ impl Subject<'_> {
             // The entry of an editable combo box would take a click in its middle.
             return match (node.role, node.children.iter().any(|part| part.is(State::Editable)), self.aim().await?) {
                 (Role::Combobox, true, Ok(point)) => {
-                    let arrow = self.node().bounds.map_or(point, |bounds| Point { x: bounds.right() - bounds.height.min(20) / 2, y: bounds.center().y });
+                    let arrow = self.node().bounds.map_or(point, |bounds| Point {
+                        x: bounds.right() - bounds.height.min(20) / 2,
+                        y: bounds.center().y,
+                    });
                     self.desktop.pointer_verb(&Verb::CLICK, arrow, self.deadline).await
                 }
                 (_, _, Ok(point)) => self.desktop.pointer_verb(&Verb::CLICK, point, self.deadline).await,
@@ -159,15 +174,21 @@ impl Subject<'_> {
 
     async fn select_without_opening(&mut self, options: &[String]) -> Result<Outcome> {
         let not_offered = no_route("the app offers no accessibility route for that");
-        let is_offered = self.quirks.selects_without_opening && self.node().role == Role::Combobox && !self.node().is(State::Expanded);
-        let (Some(combobox), [option], true) = (self.may_use_accessibility(), options, is_offered) else { return Ok(not_offered) };
+        let is_offered = self.quirks.selects_without_opening
+            && self.node().role == Role::Combobox
+            && !self.node().is(State::Expanded);
+        let (Some(combobox), [option], true) = (self.may_use_accessibility(), options, is_offered) else {
+            return Ok(not_offered);
+        };
         let Some(list) = combobox.child(0).await.optional()? else { return Ok(not_offered) };
         if !combobox.offers(Interface::Selection).await? || list.role().await? != SpiRole::Menu {
             return Ok(not_offered);
         }
         let mut found = Vec::new();
         for (index, entry) in (0..).zip(list.children().await?) {
-            if fold(&entry.name().await.or_default()?) == fold(option) && entry.states().await?.contains(SpiState::Sensitive) {
+            if fold(&entry.name().await.or_default()?) == fold(option)
+                && entry.states().await?.contains(SpiState::Sensitive)
+            {
                 found.push(index);
             }
         }
@@ -177,14 +198,20 @@ impl Subject<'_> {
             Err(_) => return Ok(not_offered),
         };
         self.bring_forward().await?;
-        Ok(if self.taken(combobox.command(self.window_count()?, Interface::Selection, "SelectChild", &index)).await { BY_ACCESSIBILITY } else { not_offered })
+        Ok(if self.taken(combobox.command(self.window_count()?, Interface::Selection, "SelectChild", &index)).await {
+            BY_ACCESSIBILITY
+        } else {
+            not_offered
+        })
     }
 
     pub async fn set_value(&mut self, value: f64) -> Result<Outcome> {
         let Some(object) = self.object.clone() else { return Ok(no_route("it has no value")) };
         let range = object.value_range().await.optional()?.filter(|(low, high)| low < high);
         if let Some((low, high)) = range.filter(|(low, high)| !(*low..=*high).contains(&value)) {
-            return Err(Code::Invalid.because(format!("{value} is outside its range of {} to {}", number(low), number(high))).with_hint("give a value in that range"));
+            return Err(Code::Invalid
+                .because(format!("{value} is outside its range of {} to {}", number(low), number(high)))
+                .with_hint("give a value in that range"));
         }
         // A value set from outside reaches neither a Qt slider's user signals nor a page's input events in Firefox.
         let tells_the_app = !self.quirks.every_box_clips && self.quirks.words != Words::TextOnly;
@@ -223,7 +250,8 @@ impl Subject<'_> {
             self.desktop.press_named(&vec![keys[usize::from(wanted < before)]; presses], self.deadline).await?;
             self.catch_up().await;
             let expected = step.map(|step| step * presses as f64 * 0.999);
-            self.eventually_briefly(async || Ok((slider.value().await? - before).abs() > expected.unwrap_or(0.0))).await;
+            self.eventually_briefly(async || Ok((slider.value().await? - before).abs() > expected.unwrap_or(0.0)))
+                .await;
             let moved = slider.value().await? - before;
             let is_stuck_at_end = moved == 0.0 && range.is_some_and(|(low, high)| before == low || before == high);
             if (moved * (wanted - before) < 0.0 || is_stuck_at_end) && !std::mem::replace(&mut has_swapped, true) {
@@ -240,7 +268,11 @@ impl Subject<'_> {
         let scale = self.frame().await?.map_or(1.0, |(_, placement)| placement.scale);
         let distance = f64::from(amount) / scale;
         if let Some(object) = self.may_use_accessibility().filter(|_| self.quirks.scrollbars_in_pixels) {
-            let axis = if matches!(direction, Direction::Up | Direction::Down) { SpiState::Vertical } else { SpiState::Horizontal };
+            let axis = if matches!(direction, Direction::Up | Direction::Down) {
+                SpiState::Vertical
+            } else {
+                SpiState::Horizontal
+            };
             for pane in object.ancestors().await? {
                 if pane.role().await.optional()? == Some(SpiRole::ScrollPane)
                     && let Some(bar) = scrollbar(&pane, axis).await?
@@ -258,7 +290,11 @@ impl Subject<'_> {
         let Some(at) = self.node().bounds.map(|bounds| self.wheel_point(bounds)).transpose()?.flatten() else {
             return Ok(no_route("the wheel would change its value; scroll what holds it"));
         };
-        self.desktop.display.wheel(at, direction, (distance / f64::from(self.quirks.wheel_step)).round().max(1.0) as u32)?;
+        self.desktop.display.wheel(
+            at,
+            direction,
+            (distance / f64::from(self.quirks.wheel_step)).round().max(1.0) as u32,
+        )?;
         Ok(BY_POINTER)
     }
 
@@ -292,7 +328,10 @@ impl Subject<'_> {
             Err(no_route) => return Ok(no_route),
         };
         let display = &self.desktop.display;
-        let away = self.node().bounds.map_or(from, |bounds| Point { x: from.x, y: if bounds.y > 60 { bounds.y - 40 } else { bounds.bottom() + 40 } });
+        let away = self.node().bounds.map_or(from, |bounds| Point {
+            x: from.x,
+            y: if bounds.y > 60 { bounds.y - 40 } else { bounds.bottom() + 40 },
+        });
         self.deadline.within(self.desktop.double_click_risk(from)).reached().await;
         display.move_pointer(from)?;
         display.button(Button::Left, true)?;

@@ -19,4 +19,5 @@ pub const CHROMIUM: Quirks = Quirks {
     ..STANDARD
 };
 
-pub const FIREFOX: Quirks = Quirks { words: Words::TextOnly, fills_in_lazily: true, event_lag: Duration::from_millis(60), ..CHROMIUM };
+pub const FIREFOX: Quirks =
+    Quirks { words: Words::TextOnly, fills_in_lazily: true, event_lag: Duration::from_millis(60), ..CHROMIUM };

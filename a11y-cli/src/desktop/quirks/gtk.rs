@@ -39,7 +39,10 @@ pub const GTK4: Quirks = Quirks {
 /// Whether a name is really a widget's class: a library's prefix, then more words run together.
 pub fn is_class_name(name: &str) -> bool {
     let rest = ["Gtk", "Adw", "Hdy", "Gd", "Vte", "gtkmm__"].iter().find_map(|prefix| name.strip_prefix(prefix));
-    rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()) && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    rest.is_some_and(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_uppercase())
+            && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    })
 }
 
 /// Whether an entry draws something other than its text. Only a mask does.

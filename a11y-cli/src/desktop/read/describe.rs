@@ -49,14 +49,19 @@ impl Walk<'_> {
                 node.states = roles::states(visit.spi_role, Role::Textbox, visit.spi_states) | State::Multiline;
             }
             // Text that cannot be focused or edited is a label, whatever it is called.
-            Role::Textbox if visit.spi_role == SpiRole::Text && !visit.spi_states.intersects(SpiState::Editable | SpiState::Focusable) && !node.is(State::Disabled) => {
+            Role::Textbox
+                if visit.spi_role == SpiRole::Text
+                    && !visit.spi_states.intersects(SpiState::Editable | SpiState::Focusable)
+                    && !node.is(State::Disabled) =>
+            {
                 node.role = Role::Text;
                 node.states &= State::Hidden;
             }
             Role::Button if visit.spi_role == SpiRole::ToggleButton && !visit.inner.in_document => {
                 if visit.object.action_name(0).await.or_default()? == "toggle" {
                     node.role = Role::Switch;
-                    node.states = roles::states(visit.spi_role, Role::Switch, visit.spi_states) | node.states & (State::Hidden | State::Disabled);
+                    node.states = roles::states(visit.spi_role, Role::Switch, visit.spi_states)
+                        | node.states & (State::Hidden | State::Disabled);
                 }
             }
             Role::Generic if visit.spi_role == SpiRole::ScrollPane && self.in_page(visit) => node.role = Role::Tabpanel,
@@ -67,9 +72,15 @@ impl Walk<'_> {
 
     async fn name_and_value(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
         let (object, role) = (&visit.object, node.role);
-        let name = async { if matches!(role, Role::Generic | Role::Paragraph) { Ok(String::new()) } else { self.own_name(visit).await } };
+        let name = async {
+            if matches!(role, Role::Generic | Role::Paragraph) { Ok(String::new()) } else { self.own_name(visit).await }
+        };
         let is_clickable = async {
-            let may_listen = self.in_page(visit) && matches!(role, Role::Generic | Role::Group | Role::Paragraph | Role::Img | Role::ListItem | Role::Row);
+            let may_listen = self.in_page(visit)
+                && matches!(
+                    role,
+                    Role::Generic | Role::Group | Role::Paragraph | Role::Img | Role::ListItem | Role::Row
+                );
             Ok(may_listen && object.action_name(0).await.or_default()? == "click")
         };
         let (name, is_clickable, ()) = tokio::try_join!(name, is_clickable, self.read_value(visit, node))?;
@@ -82,13 +93,19 @@ impl Walk<'_> {
                 node.name.clear();
             }
         }
-        if role == Role::Text && self.quirks.words == Words::Labels && (node.name.is_empty() || self.quirks.shifted_widgets) && object.offers(Interface::Text).await? {
+        if role == Role::Text
+            && self.quirks.words == Words::Labels
+            && (node.name.is_empty() || self.quirks.shifted_widgets)
+            && object.offers(Interface::Text).await?
+        {
             node.name = text::start_of(object).await.or_default()?;
         }
         if role.takes_label() && !self.in_page(visit) && (node.name.is_empty() || role == Role::Combobox) {
             self.name_from_relation(object, node).await?;
         }
-        if node.name.is_empty() && (role.is_control() || role == Role::Img || visit.spi_states.contains(SpiState::HasTooltip)) {
+        if node.name.is_empty()
+            && (role.is_control() || role == Role::Img || visit.spi_states.contains(SpiState::HasTooltip))
+        {
             node.fallback_name = match visit.facts {
                 Some(facts) => facts.description.clone(),
                 None => object.description().await.or_default()?,
@@ -98,7 +115,8 @@ impl Walk<'_> {
             }
             if role == Role::Textbox && node.fallback_name.is_empty() {
                 let mut attributes = object.attributes().await.or_default()?;
-                node.fallback_name = attributes.remove("placeholder-text").or(attributes.remove("placeholder")).unwrap_or_default();
+                node.fallback_name =
+                    attributes.remove("placeholder-text").or(attributes.remove("placeholder")).unwrap_or_default();
             }
         }
         Ok(())
@@ -123,7 +141,9 @@ impl Walk<'_> {
             Role::Textbox => self.read_field(visit, node).await?,
             Role::Combobox if node.is(State::Editable) => self.read_field(visit, node).await?,
             Role::Combobox => node.value = self.current_choice(visit).await.optional()?,
-            Role::Slider | Role::Spinbutton | Role::Progressbar | Role::Meter => node.value = object.value().await.optional()?.map(roles::number),
+            Role::Slider | Role::Spinbutton | Role::Progressbar | Role::Meter => {
+                node.value = object.value().await.optional()?.map(roles::number)
+            }
             _ => {}
         }
         Ok(())
@@ -139,16 +159,22 @@ impl Walk<'_> {
         }
         // A browser keeps the choice in a list inside the box or, for one made of plain elements, as its text.
         match object.child(0).await.optional()? {
-            Some(list) if list.offers(Interface::Selection).await? => list.object(Interface::Selection, "GetSelectedChild", &0).await?.name().await,
+            Some(list) if list.offers(Interface::Selection).await? => {
+                list.object(Interface::Selection, "GetSelectedChild", &0).await?.name().await
+            }
             _ => Ok(text::start_of(object).await?.replace(text::EMBEDDED, "").trim().to_owned()),
         }
     }
 
     async fn contents(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
         let role = node.role;
-        let is_leaf = matches!(role, Role::Slider | Role::Spinbutton | Role::Progressbar | Role::Meter) || role == Role::Textbox && !self.quirks.misplaced_popovers;
+        let is_leaf = matches!(role, Role::Slider | Role::Spinbutton | Role::Progressbar | Role::Meter)
+            || role == Role::Textbox && !self.quirks.misplaced_popovers;
         let is_shut = role == Role::Combobox && self.quirks.words != Words::Labels && !node.is(State::Expanded);
-        if is_leaf || is_shut && !visit.inner.reads_hidden || visit.facts.is_some_and(|facts| facts.childless && !role.is_collection()) {
+        if is_leaf
+            || is_shut && !visit.inner.reads_hidden
+            || visit.facts.is_some_and(|facts| facts.childless && !role.is_collection())
+        {
             return Ok(());
         }
         let mut inner = visit.inner;
@@ -156,7 +182,13 @@ impl Walk<'_> {
             inner.clip = None;
         }
         // A closed menu's entries are many, and none can be showing unless a popup is.
-        if role == Role::Menu && self.popups.is_empty() && !inner.reads_hidden && inner.parent == Role::Menu && self.quirks.words == Words::Labels && !self.quirks.misplaced_popovers {
+        if role == Role::Menu
+            && self.popups.is_empty()
+            && !inner.reads_hidden
+            && inner.parent == Role::Menu
+            && self.quirks.words == Words::Labels
+            && !self.quirks.misplaced_popovers
+        {
             return Ok(());
         }
         if role.is_collection() && self.read_table(visit, node).await? {
@@ -183,7 +215,10 @@ impl Walk<'_> {
             node.states |= State::Partial;
             node.note = Some(format!("the first {MOST_MANAGED_CHILDREN} of {count} children"));
         }
-        let children = together((0..count.min(MOST_MANAGED_CHILDREN)).map(|index| async move { object.child(index).await.optional() })).await?;
+        let children = together(
+            (0..count.min(MOST_MANAGED_CHILDREN)).map(|index| async move { object.child(index).await.optional() }),
+        )
+        .await?;
         Ok(children.into_iter().flatten().collect())
     }
 
@@ -198,7 +233,10 @@ impl Walk<'_> {
                     && node.role == Role::MenuItem
                 {
                     (node.role, node.children) = (Role::Menu, std::mem::take(&mut inner.children));
-                } else if node.role == Role::MenuItem && self.quirks.unlisted_popups && visit.object.child_count().await.or_default()? > 0 {
+                } else if node.role == Role::MenuItem
+                    && self.quirks.unlisted_popups
+                    && visit.object.child_count().await.or_default()? > 0
+                {
                     node.role = Role::Menu;
                 }
                 if node.role == Role::Menu && node.children.iter().any(shows) {
@@ -215,7 +253,9 @@ impl Walk<'_> {
             }
             Role::Tablist => lift_pages(visit, node),
             // GTK 3's popovers are drawn inside the window, and marked only as modal.
-            Role::Group | Role::Generic if node.is(State::Modal) => node.states = node.states & !State::Modal | State::Popup,
+            Role::Group | Role::Generic if node.is(State::Modal) => {
+                node.states = node.states & !State::Modal | State::Popup
+            }
             _ => {}
         }
         if node.is(State::Popup) && matches!(node.role, Role::Group | Role::Generic) {
@@ -232,13 +272,17 @@ impl Walk<'_> {
 fn lift_pages(visit: &Visit<'_>, tablist: &mut Node) {
     let mut pages = Vec::new();
     for tab in tablist.children.iter_mut().filter(|tab| tab.role == Role::Tab) {
-        let is_page = |child: &Node| child.bounds.is_none_or(|page| tab.bounds.is_none_or(|tab| tab.intersect(page).is_none()));
+        let is_page =
+            |child: &Node| child.bounds.is_none_or(|page| tab.bounds.is_none_or(|tab| tab.intersect(page).is_none()));
         if let ElementId::Accessible { app, path, .. } = &tab.id
             && visit.object.app.quirks().words == Words::Labels
             && !visit.object.app.quirks().class_as_name
             && tab.children.iter().any(is_page)
         {
-            let mut page = Node::new(ElementId::Accessible { app: app.clone(), path: path.clone(), part: Part::Page }, Role::Tabpanel);
+            let mut page = Node::new(
+                ElementId::Accessible { app: app.clone(), path: path.clone(), part: Part::Page },
+                Role::Tabpanel,
+            );
             page.name = if tab.bounds.is_some() || tab.is(State::Hidden) { tab.name.clone() } else { String::new() };
             page.children = std::mem::take(&mut tab.children);
             page.bounds = page.children.iter().find_map(|child| child.bounds);
@@ -249,10 +293,15 @@ fn lift_pages(visit: &Visit<'_>, tablist: &mut Node) {
     // A notebook may hide its tabs.
     tablist.children.retain(|tab| tab.bounds.is_some() || tab.is(State::Hidden));
     // Qt names a tab bar after its current tab.
-    if tablist.children.iter().any(|tab| tab.name == tablist.name) && visit.object.app.quirks().combobox_named_by_value {
+    if tablist.children.iter().any(|tab| tab.name == tablist.name) && visit.object.app.quirks().combobox_named_by_value
+    {
         let current = std::mem::take(&mut tablist.name);
         let reports_selection = tablist.children.iter().any(|tab| tab.is(State::Selected));
-        for tab in tablist.children.iter_mut().filter(|tab| !reports_selection && tab.name == current && tab.is(State::Focused)) {
+        for tab in tablist
+            .children
+            .iter_mut()
+            .filter(|tab| !reports_selection && tab.name == current && tab.is(State::Focused))
+        {
             tab.states = tab.states & !State::Focused | State::Selected;
         }
     }

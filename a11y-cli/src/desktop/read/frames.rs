@@ -30,7 +30,14 @@ impl Frame {
             return Ok(None);
         }
         let facts = tokio::try_join!(object.role(), object.name(), object.extents()).optional()?;
-        Ok(facts.map(|(role, name, extents)| Self { object, role, name, extents, is_modal: states.contains(SpiState::Modal), is_active: states.contains(SpiState::Active) }))
+        Ok(facts.map(|(role, name, extents)| Self {
+            object,
+            role,
+            name,
+            extents,
+            is_modal: states.contains(SpiState::Modal),
+            is_active: states.contains(SpiState::Active),
+        }))
     }
 
     pub fn placement(&self, window: &Window) -> (Placement, f64) {
@@ -40,7 +47,8 @@ impl Frame {
     /// How well it fits the window; `None` if it cannot be that window.
     fn likeness(&self, window: &Window, same_process: bool) -> Option<u8> {
         let (placement, size_error) = self.placement(window);
-        let same_title = !self.name.is_empty() && (window.title == self.name || self.name.starts_with(&window.title) && !window.title.is_empty());
+        let same_title = !self.name.is_empty()
+            && (window.title == self.name || self.name.starts_with(&window.title) && !window.title.is_empty());
         let same_size = size_error <= SIZE_TOLERANCE;
         let same_place = same_size && placement.offset() <= SIZE_TOLERANCE / 4.0;
         let is_plausible = match window.kind {
@@ -48,7 +56,12 @@ impl Frame {
             WindowKind::Popup | WindowKind::Tooltip => same_place,
             _ => same_title || same_place || same_size && self.object.app.quirks().coordinates != 0,
         };
-        is_plausible.then(|| 4 * u8::from(same_title) + 3 * u8::from(same_place) + 2 * u8::from(same_size) + u8::from(self.is_active == window.active))
+        is_plausible.then(|| {
+            4 * u8::from(same_title)
+                + 3 * u8::from(same_place)
+                + 2 * u8::from(same_size)
+                + u8::from(self.is_active == window.active)
+        })
     }
 }
 
@@ -60,14 +73,25 @@ pub async fn list(app: &Rc<App>) -> Answer<Vec<Frame>> {
 /// Pairs frames with windows, best fit first. A tie is left unpaired: a guess could click the wrong window.
 pub fn pair<'w>(app: &App, frames: &[Frame], windows: &[&'w Window]) -> Vec<(Frame, &'w Window)> {
     let mut known = app.frame_windows.borrow_mut();
-    known.retain(|path, id| frames.iter().any(|frame| frame.object.path == *path) && windows.iter().any(|window| window.id == *id));
+    known.retain(|path, id| {
+        frames.iter().any(|frame| frame.object.path == *path) && windows.iter().any(|window| window.id == *id)
+    });
     loop {
         let free_frames = frames.iter().filter(|frame| !known.contains_key(&frame.object.path));
         let free_windows = || windows.iter().filter(|window| !known.values().any(|id| *id == window.id));
-        let fits: Vec<(u8, &Frame, &Window)> =
-            free_frames.flat_map(|frame| free_windows().filter_map(move |window| Some((frame.likeness(window, window.pid == app.pid)?, frame, *window)))).collect();
+        let fits: Vec<(u8, &Frame, &Window)> = free_frames
+            .flat_map(|frame| {
+                free_windows()
+                    .filter_map(move |window| Some((frame.likeness(window, window.pid == app.pid)?, frame, *window)))
+            })
+            .collect();
         let is_unrivalled = |(likeness, frame, window): &&(u8, &Frame, &Window)| {
-            fits.iter().filter(|other| other.0 >= *likeness && (other.1.object.path == frame.object.path || other.2.id == window.id)).count() == 1
+            fits.iter()
+                .filter(|other| {
+                    other.0 >= *likeness && (other.1.object.path == frame.object.path || other.2.id == window.id)
+                })
+                .count()
+                == 1
         };
         let Some((_, frame, window)) = fits.iter().find(is_unrivalled) else { break };
         known.insert(frame.object.path.clone(), window.id);
@@ -75,7 +99,9 @@ pub fn pair<'w>(app: &App, frames: &[Frame], windows: &[&'w Window]) -> Vec<(Fra
     let window_of = |frame: &Frame| windows.iter().find(|window| known.get(&frame.object.path) == Some(&window.id));
     let pairs = frames.iter().filter_map(|frame| Some((frame.clone(), *window_of(frame)?))).collect();
     // A popup's window may be used again for another popup.
-    known.retain(|_, id| windows.iter().any(|window| window.id == *id && !matches!(window.kind, WindowKind::Popup | WindowKind::Tooltip)));
+    known.retain(|_, id| {
+        windows.iter().any(|window| window.id == *id && !matches!(window.kind, WindowKind::Popup | WindowKind::Tooltip))
+    });
     pairs
 }
 

@@ -45,10 +45,16 @@ pub(super) fn is_floating(window: &Window) -> bool {
 
 impl Plan<'_> {
     fn is_covered(&self, window: &Window) -> bool {
-        let above = self.windows.iter().take_while(|other| other.id != window.id).filter(|other| !other.minimized && !is_floating(other));
+        let above = self
+            .windows
+            .iter()
+            .take_while(|other| other.id != window.id)
+            .filter(|other| !other.minimized && !is_floating(other));
         let covers: Vec<Rect> = above.map(|other| other.frame).collect();
         let content = window.client.intersect(window.frame).and_then(|content| content.intersect(self.screen));
-        content.is_none_or(|content| content.subtract(&covers).iter().all(|part| part.width.min(part.height) < THINNEST_VISIBLE))
+        content.is_none_or(|content| {
+            content.subtract(&covers).iter().all(|part| part.width.min(part.height) < THINNEST_VISIBLE)
+        })
     }
 
     fn is_of_named_app(window: &Window, title: Option<&str>, name: &str) -> bool {
@@ -71,7 +77,8 @@ impl Plan<'_> {
 
     /// The app's own windows. One in a sandbox has another pid there, and may own any unclaimed window.
     fn candidates(&self, app: &App, apps: &[Rc<App>]) -> Vec<&Window> {
-        let own: Vec<&Window> = self.windows.iter().filter(|window| window.pid.is_some() && window.pid == app.pid).collect();
+        let own: Vec<&Window> =
+            self.windows.iter().filter(|window| window.pid.is_some() && window.pid == app.pid).collect();
         let is_unclaimed = |window: &&Window| !apps.iter().any(|app| app.pid.is_some() && app.pid == window.pid);
         if own.is_empty() { self.windows.iter().filter(is_unclaimed).collect() } else { own }
     }
@@ -90,7 +97,8 @@ impl Desktop {
         };
         let windows = self.windows()?;
         let plan = Plan { reading, windows: &windows, screen: self.display.screen()?, deadline };
-        let readers: Vec<AppReader> = apps.iter().map(|app| AppReader { plan: &plan, app, windows: plan.candidates(app, &apps) }).collect();
+        let readers: Vec<AppReader> =
+            apps.iter().map(|app| AppReader { plan: &plan, app, windows: plan.candidates(app, &apps) }).collect();
         let time_limit = deadline.share(0.9);
         let answers = join_all(readers.iter().map(|reader| time_limit.run(reader.read()))).await;
 
@@ -106,7 +114,11 @@ impl Desktop {
                 Err(CallError::Refused) => {}
                 Err(CallError::Silent) => {
                     let is_needed = matches!(&reading.scope, Scope::Around(ElementId::Accessible { app, .. }) if app == reader.app.name());
-                    let Some(class) = own().next().map(|window| quote(&window.class)).or(is_needed.then(|| "the app".into())) else { continue };
+                    let Some(class) =
+                        own().next().map(|window| quote(&window.class)).or(is_needed.then(|| "the app".into()))
+                    else {
+                        continue;
+                    };
                     let complaint = format!("{class} (pid {}) is not responding", reader.app.pid.unwrap_or_default());
                     if is_needed {
                         return Err(Code::AppUnresponsive.because(complaint));
@@ -123,10 +135,15 @@ impl Desktop {
             if read.is_none() && !self.lists_unread(&plan, window, &roots, &contents) {
                 continue;
             }
-            let is_unreadable = read.is_none() && remarks.is_empty() && !readers.iter().any(|reader| reader.app.pid == window.pid && !reader.wants(window));
+            let is_unreadable = read.is_none()
+                && remarks.is_empty()
+                && !readers.iter().any(|reader| reader.app.pid == window.pid && !reader.wants(window));
             let mut node = read.unwrap_or_else(|| window::bare(window, plan.screen));
             let shows_cover = matches!(reading.scope, Scope::Visible | Scope::Nothing);
-            node.states.set(State::Covered, shows_cover && !window.minimized && !is_floating(window) && plan.is_covered(window));
+            node.states.set(
+                State::Covered,
+                shows_cover && !window.minimized && !is_floating(window) && plan.is_covered(window),
+            );
             if silent.iter().any(|silent| silent.id == window.id) {
                 node.note = Some("not responding".into());
             } else if is_unreadable {
@@ -138,7 +155,9 @@ impl Desktop {
             let mut classes: Vec<String> = windows.iter().map(|window| quote(&window.class)).collect();
             classes.sort();
             classes.dedup();
-            return Err(Code::NotFound.because(format!("no app is called {}; there are: {}", quote(name), classes.join(", "))).with_hint("`windows` lists what is open"));
+            return Err(Code::NotFound
+                .because(format!("no app is called {}; there are: {}", quote(name), classes.join(", ")))
+                .with_hint("`windows` lists what is open"));
         }
         Ok(Sight { roots: prune(roots), remarks })
     }

@@ -61,7 +61,10 @@ impl Placement {
     }
 
     pub fn to_toolkit(self, point: Point) -> Point {
-        Point { x: ((f64::from(point.x) - self.x) / self.scale) as i32, y: ((f64::from(point.y) - self.y) / self.scale) as i32 }
+        Point {
+            x: ((f64::from(point.x) - self.x) / self.scale) as i32,
+            y: ((f64::from(point.y) - self.y) / self.scale) as i32,
+        }
     }
 
     /// The same, for extents that are off by `shift`.
@@ -78,7 +81,21 @@ mod tests {
 
     fn window(client: Rect, frame: Rect) -> Window {
         let (title, class) = Default::default();
-        Window { id: WindowId(1), pid: None, title, class, kind: WindowKind::Normal, client, frame, shadow: None, active: true, minimized: false, maximized: false, modal: false, transient_for: None }
+        Window {
+            id: WindowId(1),
+            pid: None,
+            title,
+            class,
+            kind: WindowKind::Normal,
+            client,
+            frame,
+            shadow: None,
+            active: true,
+            minimized: false,
+            maximized: false,
+            modal: false,
+            transient_for: None,
+        }
     }
 
     #[test]

@@ -51,7 +51,9 @@ pub fn role(role: SpiRole, states: SpiStates, parent: Role) -> Role {
         R::ToolTip => Role::Tooltip,
         R::Alert | R::Notification | R::InfoBar => Role::Alert,
         R::Dialog => Role::Dialog,
-        R::DocumentWeb | R::DocumentText | R::DocumentFrame | R::DocumentEmail | R::DocumentPresentation => Role::Document,
+        R::DocumentWeb | R::DocumentText | R::DocumentFrame | R::DocumentEmail | R::DocumentPresentation => {
+            Role::Document
+        }
         R::Panel | R::Grouping | R::Form | R::Landmark | R::Calendar => Role::Group,
         _ => Role::Generic,
     }
@@ -74,7 +76,10 @@ pub fn states(spi_role: SpiRole, role: Role, spi: SpiStates) -> States {
     if spi.intersects(S::Checked | S::Pressed) {
         states |= if role == Role::Button { State::Pressed } else { State::Checked };
     }
-    states.set(State::Collapsed, spi.contains(S::Expandable) && !spi.contains(S::Expanded) && role != Role::Combobox && !role.is_menu_entry());
+    states.set(
+        State::Collapsed,
+        spi.contains(S::Expandable) && !spi.contains(S::Expanded) && role != Role::Combobox && !role.is_menu_entry(),
+    );
     states.set(State::Disabled, is_disabled(spi));
     states.set(State::Editable, role.is_field() && spi.contains(S::Editable) && !spi.contains(S::ReadOnly));
     states.set(State::ReadOnly, role == Role::Textbox && !states.intersects(State::Editable | State::Disabled));

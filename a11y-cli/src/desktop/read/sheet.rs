@@ -24,7 +24,8 @@ impl Walk<'_> {
             Some(bounds) => self.range_in_view(visit, bounds).await.optional()?,
             None => None,
         };
-        let cursor = self.cursor(&visit.object).await.optional()?.map(|cell| format!("; cursor at {cell}")).unwrap_or_default();
+        let cursor =
+            self.cursor(&visit.object).await.optional()?.map(|cell| format!("; cursor at {cell}")).unwrap_or_default();
         let wanted = self.cells_wanted(&node.id).map(|range| {
             let last = CellAddress { row: range.last.row.min(rows - 1), column: range.last.column.min(columns - 1) };
             CellRange { first: range.first, last }
@@ -44,8 +45,10 @@ impl Walk<'_> {
 
     async fn range_in_view(&self, visit: &Visit<'_>, bounds: Rect) -> Answer<CellRange> {
         let placement = visit.inner.placement.shifted(visit.inner.shift);
-        let cell_at = async |x, y| address_of(&visit.object.at_point(placement.to_toolkit(Point { x, y })).await?).await;
-        let (first, last) = tokio::try_join!(cell_at(bounds.x + 2, bounds.y + 2), cell_at(bounds.right() - 3, bounds.bottom() - 3))?;
+        let cell_at =
+            async |x, y| address_of(&visit.object.at_point(placement.to_toolkit(Point { x, y })).await?).await;
+        let (first, last) =
+            tokio::try_join!(cell_at(bounds.x + 2, bounds.y + 2), cell_at(bounds.right() - 3, bounds.bottom() - 3))?;
         Ok(CellRange::between(first, last))
     }
 
@@ -60,7 +63,12 @@ impl Walk<'_> {
     async fn read_cells(&self, sheet: &Object, range: CellRange) -> Answer<Vec<Node>> {
         let cell_at = async |address: CellAddress| {
             let name = async { sheet.cell(address.row, address.column).await?.text(0, -1).await }.await.or_default()?;
-            Ok(Node { name, index: Some(address.column), states: State::Hidden.into(), ..Node::new(sheet.id(Part::Cell(address)), Role::Cell) })
+            Ok(Node {
+                name,
+                index: Some(address.column),
+                states: State::Hidden.into(),
+                ..Node::new(sheet.id(Part::Cell(address)), Role::Cell)
+            })
         };
         let row_at = async |row| {
             let cells = together(range.columns().map(|column| cell_at(CellAddress { row, column }))).await?;
@@ -75,18 +83,36 @@ impl Walk<'_> {
     }
 
     /// From A1 to where the contents seem to end, or as far as time and the reading allow.
-    async fn read_used_part(&self, visit: &Visit<'_>, node: &mut Node, in_view: CellRange, rows: u32) -> Answer<CellRange> {
-        let last_used = |rows: &[Node]| rows.iter().flat_map(|row| &row.children).filter(|cell| !cell.name.is_empty()).filter_map(|cell| cell.index).max();
+    async fn read_used_part(
+        &self,
+        visit: &Visit<'_>,
+        node: &mut Node,
+        in_view: CellRange,
+        rows: u32,
+    ) -> Answer<CellRange> {
+        let last_used = |rows: &[Node]| {
+            rows.iter()
+                .flat_map(|row| &row.children)
+                .filter(|cell| !cell.name.is_empty())
+                .filter_map(|cell| cell.index)
+                .max()
+        };
         let mut last = CellAddress { row: 0, column: in_view.last.column };
         let mut widest = 0;
         let mut next = 0;
         while next < rows.min(self.reading.most_rows) && !self.time_up.passed() {
             last.row = (next + BLANK_RUN).min(rows) - 1;
-            let mut batch = self.read_cells(&visit.object, CellRange::between(CellAddress { row: next, column: 0 }, last)).await?;
+            let mut batch =
+                self.read_cells(&visit.object, CellRange::between(CellAddress { row: next, column: 0 }, last)).await?;
             // Contents that reach the last column read may go on past it.
-            while last_used(&batch).is_some_and(|used| used + BLANK_COLUMNS / 2 > last.column) && last.column < 1000 && !self.time_up.passed() {
+            while last_used(&batch).is_some_and(|used| used + BLANK_COLUMNS / 2 > last.column)
+                && last.column < 1000
+                && !self.time_up.passed()
+            {
                 last.column = last.column * 2 + BLANK_COLUMNS;
-                batch = self.read_cells(&visit.object, CellRange::between(CellAddress { row: next, column: 0 }, last)).await?;
+                batch = self
+                    .read_cells(&visit.object, CellRange::between(CellAddress { row: next, column: 0 }, last))
+                    .await?;
             }
             next = last.row + 1;
             let used = last_used(&batch);
@@ -112,11 +138,13 @@ impl Walk<'_> {
             together(in_view.rows().map(|row| area_of(row, first.column))),
             together(in_view.columns().map(|column| area_of(first.row, column)))
         )?;
-        let at = |areas: &[Option<Rect>], index: Option<u32>, start: u32| *areas.get(index?.checked_sub(start)? as usize)?;
+        let at =
+            |areas: &[Option<Rect>], index: Option<u32>, start: u32| *areas.get(index?.checked_sub(start)? as usize)?;
         for row in &mut node.children {
             let Some(across) = at(&rows, row.index, first.row) else { continue };
             for cell in &mut row.children {
-                cell.bounds = at(&columns, cell.index, first.column).and_then(|down| Rect { y: across.y, height: across.height, ..down }.intersect(clip?));
+                cell.bounds = at(&columns, cell.index, first.column)
+                    .and_then(|down| Rect { y: across.y, height: across.height, ..down }.intersect(clip?));
                 cell.states.set(State::Hidden, cell.bounds.is_none());
             }
             *row = row_of(row.id.clone(), row.index, std::mem::take(&mut row.children));

@@ -24,7 +24,8 @@ impl Walk<'_> {
 
     /// False if it is not a kind of table that needs its own way.
     pub(super) async fn read_table(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<bool> {
-        let makes_cells_on_demand = visit.spi_states.contains(SpiState::ManagesDescendants) || self.quirks.shifted_widgets;
+        let makes_cells_on_demand =
+            visit.spi_states.contains(SpiState::ManagesDescendants) || self.quirks.shifted_widgets;
         let is_page_table = self.quirks.words != Words::Labels && node.role == Role::Table;
         if self.quirks.class_as_name {
             return self.read_recycling_list(visit, node).await.map(|()| true);
@@ -35,7 +36,8 @@ impl Walk<'_> {
         let (rows, columns) = visit.object.table_size().await?;
         if is_page_table {
             self.read_page_table(visit, node, rows).await?;
-        } else if visit.spi_states.contains(SpiState::ManagesDescendants | SpiState::Editable) && columns > MOST_COLUMNS {
+        } else if visit.spi_states.contains(SpiState::ManagesDescendants | SpiState::Editable) && columns > MOST_COLUMNS
+        {
             self.read_sheet(visit, node, rows, columns).await?;
         } else {
             self.read_grid(visit, node, rows, columns.min(MOST_COLUMNS)).await?;
@@ -57,7 +59,11 @@ impl Walk<'_> {
 
         let mut read = Vec::new();
         if let Some(range) = self.cells_wanted(&node.id) {
-            read = together((range.first.row..rows.min(range.last.row + 1)).map(row_at)).await?.into_iter().flatten().collect();
+            read = together((range.first.row..rows.min(range.last.row + 1)).map(row_at))
+                .await?
+                .into_iter()
+                .flatten()
+                .collect();
         } else {
             let wanted = if context.reads_hidden { rows.min(self.reading.most_rows) } else { 0 };
             let mut next = 0;
@@ -70,13 +76,17 @@ impl Walk<'_> {
                 // The first row's height says how many will fit, so that few are read in vain.
                 let mut batch = 2;
                 while next < rows {
-                    let more: Vec<Node> = together((next..rows.min(next + batch)).map(row_at)).await?.into_iter().flatten().collect();
+                    let more: Vec<Node> =
+                        together((next..rows.min(next + batch)).map(row_at)).await?.into_iter().flatten().collect();
                     next += batch;
                     let last = more.last().and_then(|row| row.bounds);
-                    let is_above_view = read.is_empty() && next <= first + BATCH && more.iter().all(|row| row.is(State::Hidden));
+                    let is_above_view =
+                        read.is_empty() && next <= first + BATCH && more.iter().all(|row| row.is(State::Hidden));
                     read.extend(more.into_iter().filter(|row| !row.is(State::Hidden)));
                     match (last, context.clip) {
-                        (Some(last), Some(clip)) if last.bottom() < clip.bottom() => batch = ((clip.bottom() - last.bottom()) / last.height.max(8) + 1).cast_unsigned(),
+                        (Some(last), Some(clip)) if last.bottom() < clip.bottom() => {
+                            batch = ((clip.bottom() - last.bottom()) / last.height.max(8) + 1).cast_unsigned()
+                        }
                         _ if is_above_view => {}
                         _ => break,
                     }
@@ -92,21 +102,34 @@ impl Walk<'_> {
     async fn read_header(&self, table: &Object, columns: u32, context: Context) -> Answer<Option<Node>> {
         let header_at = async |index: u32| {
             let Some(child) = table.child(index.cast_signed()).await.optional()? else { return Ok(None) };
-            let is_header = matches!(child.role().await.optional()?, Some(SpiRole::TableColumnHeader | SpiRole::ColumnHeader));
+            let is_header =
+                matches!(child.role().await.optional()?, Some(SpiRole::TableColumnHeader | SpiRole::ColumnHeader));
             if is_header { self.visit(child, Context { reads_clipped: true, ..context }).await } else { Ok(None) }
         };
         let cells: Vec<Node> = together((0..=columns).map(header_at)).await?.into_iter().flatten().collect();
         let is_shown = cells.iter().any(|cell| cell.bounds.is_some()) || context.clip.is_none();
-        Ok((is_shown && cells.iter().any(|cell| !cell.name.is_empty())).then(|| row_of(table.id(Part::Row(u32::MAX)), None, cells)))
+        Ok((is_shown && cells.iter().any(|cell| !cell.name.is_empty()))
+            .then(|| row_of(table.id(Part::Row(u32::MAX)), None, cells)))
     }
 
-    async fn read_row(&self, table: &Object, kind: Role, row: u32, columns: u32, context: Context) -> Answer<Option<Node>> {
+    async fn read_row(
+        &self,
+        table: &Object,
+        kind: Role,
+        row: u32,
+        columns: u32,
+        context: Context,
+    ) -> Answer<Option<Node>> {
         let context = Context { reads_hidden: true, ..context };
         let cell_at = async |column| {
             let Some(object) = table.cell(row, column).await.optional()? else { return Ok(None) };
             let Some(mut cell) = self.visit(object.clone(), context).await? else { return Ok(None) };
             // GTK 3 draws a check box as a cell with no text.
-            if cell.name.is_empty() && cell.children.is_empty() && self.quirks.selects_without_opening && object.action_names().await?.iter().any(|name| name == "toggle") {
+            if cell.name.is_empty()
+                && cell.children.is_empty()
+                && self.quirks.selects_without_opening
+                && object.action_names().await?.iter().any(|name| name == "toggle")
+            {
                 let states = cell.states & (State::Checked | State::Mixed | State::Hidden | State::Disabled);
                 cell.children.push(Node { states, bounds: cell.bounds, ..Node::new(cell.id.clone(), Role::Checkbox) });
                 cell.states &= !(State::Checked | State::Mixed);
@@ -114,7 +137,8 @@ impl Walk<'_> {
             }
             Ok(Some((object, Node { role: Role::Cell, index: Some(column), ..cell })))
         };
-        let (objects, mut cells): (Vec<Object>, Vec<Node>) = together((0..columns).map(cell_at)).await?.into_iter().flatten().unzip();
+        let (objects, mut cells): (Vec<Object>, Vec<Node>) =
+            together((0..columns).map(cell_at)).await?.into_iter().flatten().unzip();
         let Some(first) = objects.first() else { return Ok(None) };
         if columns == 1 {
             let role = if kind == Role::Tree { Role::TreeItem } else { Role::Option };
@@ -128,7 +152,10 @@ impl Walk<'_> {
     async fn first_row_in_view(&self, table: &Object, context: Context) -> Answer<Option<u32>> {
         let Some(clip) = context.clip else { return Ok(None) };
         let row_at = async |(x, depth): (i32, i32)| {
-            let point = context.placement.shifted(context.shift).to_toolkit(Point { x, y: clip.y + depth.min(clip.height - 1) });
+            let point = context
+                .placement
+                .shifted(context.shift)
+                .to_toolkit(Point { x, y: clip.y + depth.min(clip.height - 1) });
             let index = table.at_point(point).await?.index_in_parent().await?;
             if index < 0 { Ok(-1) } else { table.call::<i32>(Interface::Table, "GetRowAtIndex", &index).await }
         };
@@ -149,7 +176,9 @@ impl Walk<'_> {
         let mut objects = Vec::new();
         if let Some(range) = self.cells_wanted(&node.id) {
             let row_at = async |row| async { table.cell(row, 0).await?.parent().await }.await.optional();
-            objects.extend(together((range.first.row..rows.min(range.last.row + 1)).map(row_at)).await?.into_iter().flatten());
+            objects.extend(
+                together((range.first.row..rows.min(range.last.row + 1)).map(row_at)).await?.into_iter().flatten(),
+            );
         } else if count <= 2 * BATCH || context.reads_hidden && count <= self.reading.most_rows.max(2 * BATCH) {
             objects = table.children().await.or_default()?;
         } else {
@@ -159,21 +188,32 @@ impl Walk<'_> {
             let child_at = async |index: u32| table.child(index.cast_signed()).await.optional();
             objects.extend(together((0..head).chain(in_view).map(child_at)).await?.into_iter().flatten());
         }
-        let context = Context { reads_hidden: context.reads_hidden || self.cells_wanted(&node.id).is_some(), ..context };
+        let context =
+            Context { reads_hidden: context.reads_hidden || self.cells_wanted(&node.id).is_some(), ..context };
         node.children = self.visit_all(objects, context).await?;
 
         let mut read = Vec::new();
         for child in &mut node.children {
-            if child.role == Role::Row { read.push(child) } else { read.extend(child.children.iter_mut().filter(|row| row.role == Role::Row)) }
+            if child.role == Role::Row {
+                read.push(child)
+            } else {
+                read.extend(child.children.iter_mut().filter(|row| row.role == Role::Row))
+            }
         }
         let places = together(read.iter().map(|row| async move {
-            let Some(ElementId::Accessible { path, .. }) = row.children.first().map(|cell| &cell.id) else { return Ok(None) };
-            Object::new(&table.app, path.clone()).property::<(i32, i32)>(Interface::TableCell, "Position").await.optional()
+            let Some(ElementId::Accessible { path, .. }) = row.children.first().map(|cell| &cell.id) else {
+                return Ok(None);
+            };
+            Object::new(&table.app, path.clone())
+                .property::<(i32, i32)>(Interface::TableCell, "Position")
+                .await
+                .optional()
         }));
         for (place, row) in places.await?.into_iter().zip(&mut read) {
             row.index = place.and_then(|(row, _)| row.try_into().ok());
         }
-        let read: Vec<Node> = read.iter().map(|row| Node { index: row.index, ..Node::new(row.id.clone(), row.role) }).collect();
+        let read: Vec<Node> =
+            read.iter().map(|row| Node { index: row.index, ..Node::new(row.id.clone(), row.role) }).collect();
         note_rows(node, &read, rows);
         Ok(())
     }
@@ -185,7 +225,11 @@ impl Walk<'_> {
             while start < end {
                 let middle = start + (end - start) / 2;
                 let extents = async { parent.child(middle.cast_signed()).await?.extents().await }.await.optional()?;
-                if extents.and_then(|extents| context.placement.to_screen(extents)).is_some_and(is_past) { end = middle } else { start = middle + 1 }
+                if extents.and_then(|extents| context.placement.to_screen(extents)).is_some_and(is_past) {
+                    end = middle
+                } else {
+                    start = middle + 1
+                }
             }
             Ok(start)
         };
@@ -201,7 +245,9 @@ pub(super) fn row_of(id: ElementId, index: Option<u32>, mut cells: Vec<Node>) ->
     for cell in &mut cells {
         row.states |= cell.states & of_row;
         row.bounds = match (row.bounds, cell.bounds) {
-            (Some(row), Some(cell)) => Some(Rect { x: row.x.min(cell.x), width: row.right().max(cell.right()) - row.x.min(cell.x), ..row }),
+            (Some(row), Some(cell)) => {
+                Some(Rect { x: row.x.min(cell.x), width: row.right().max(cell.right()) - row.x.min(cell.x), ..row })
+            }
             (row, cell) => row.or(cell),
         };
     }
@@ -213,9 +259,13 @@ pub(super) fn row_of(id: ElementId, index: Option<u32>, mut cells: Vec<Node>) ->
 pub(super) fn note_rows(table: &mut Node, read: &[Node], rows: u32) {
     let numbers: Vec<u32> = read.iter().filter_map(|row| row.index).collect();
     if (numbers.len() as u32) < rows {
-        let runs = numbers.chunk_by(|a, b| a + 1 == *b).take(3).map(|run| format!("{}-{}", run[0] + 1, run[run.len() - 1] + 1));
+        let runs = numbers
+            .chunk_by(|a, b| a + 1 == *b)
+            .take(3)
+            .map(|run| format!("{}-{}", run[0] + 1, run[run.len() - 1] + 1));
         let runs = runs.collect::<Vec<_>>().join(", ");
-        table.note = Some(if runs.is_empty() { format!("{rows} rows, none in view") } else { format!("rows {runs} of {rows}") });
+        table.note =
+            Some(if runs.is_empty() { format!("{rows} rows, none in view") } else { format!("rows {runs} of {rows}") });
         table.states |= State::Partial;
     }
 }
@@ -223,7 +273,9 @@ pub(super) fn note_rows(table: &mut Node, read: &[Node], rows: u32) {
 /// Tree views list their rows flat, and show the hierarchy only by indenting them.
 fn nest_by_indent(rows: Vec<Node>) -> Vec<Node> {
     fn place(siblings: &mut Vec<Node>, row: Node) {
-        let is_under = |parent: &Node| parent.is(State::Expanded) && parent.bounds.zip(row.bounds).is_some_and(|(parent, row)| parent.x < row.x);
+        let is_under = |parent: &Node| {
+            parent.is(State::Expanded) && parent.bounds.zip(row.bounds).is_some_and(|(parent, row)| parent.x < row.x)
+        };
         match siblings.last_mut() {
             Some(parent) if row.role == Role::TreeItem && is_under(parent) => place(&mut parent.children, row),
             _ => siblings.push(row),

@@ -34,8 +34,13 @@ async fn expand(object: &Object, text: String, depth: u8) -> Answer<String> {
     }
     let embedded = together((0..text.matches(EMBEDDED).count() as i32).map(|index| async move {
         let inner = async {
-            let child = object.object(Interface::Hypertext, "GetLink", &index).await?.object(Interface::Hyperlink, "GetObject", &0).await?;
-            let is_block = !matches!(child.role().await?, SpiRole::Link | SpiRole::Static | SpiRole::Image | SpiRole::Text);
+            let child = object
+                .object(Interface::Hypertext, "GetLink", &index)
+                .await?
+                .object(Interface::Hyperlink, "GetObject", &0)
+                .await?;
+            let is_block =
+                !matches!(child.role().await?, SpiRole::Link | SpiRole::Static | SpiRole::Image | SpiRole::Text);
             Ok((whole(&child, depth + 1).await?, is_block))
         };
         inner.await.or_default()
@@ -57,7 +62,9 @@ async fn expand(object: &Object, text: String, depth: u8) -> Answer<String> {
 impl Walk<'_> {
     pub(super) async fn read_field(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
         let object = &visit.object;
-        if matches!(visit.spi_role, SpiRole::Paragraph | SpiRole::Heading | SpiRole::Section) && !object.offers(Interface::Text).await? {
+        if matches!(visit.spi_role, SpiRole::Paragraph | SpiRole::Heading | SpiRole::Section)
+            && !object.offers(Interface::Text).await?
+        {
             return Ok(());
         }
         let Some(count) = object.character_count().await.optional()?.filter(|count| *count > 0) else { return Ok(()) };
@@ -66,7 +73,8 @@ impl Walk<'_> {
             node.value = mask();
             return Ok(());
         }
-        let (start, end) = if count <= WHOLE_UP_TO { (0, count) } else { self.part_in_view(visit, node.bounds, count).await? };
+        let (start, end) =
+            if count <= WHOLE_UP_TO { (0, count) } else { self.part_in_view(visit, node.bounds, count).await? };
         let text = object.text(start, end).await.or_default()?;
         if self.quirks.leaks_passwords && !node.is(State::Multiline) && gtk::is_masked(object, &text).await? {
             node.states |= State::Password;
@@ -88,11 +96,19 @@ impl Walk<'_> {
         let Some(bounds) = bounds else { return Ok((0, WHOLE_UP_TO)) };
         let offset_at = async |x, y| {
             let point = visit.inner.placement.shifted(visit.inner.shift).to_toolkit(Point { x, y });
-            let offset = visit.object.call::<i32>(Interface::Text, "GetOffsetAtPoint", &(point.x, point.y, self.quirks.coordinates)).await.optional()?;
+            let offset = visit
+                .object
+                .call::<i32>(Interface::Text, "GetOffsetAtPoint", &(point.x, point.y, self.quirks.coordinates))
+                .await
+                .optional()?;
             Ok(offset.filter(|offset| (0..=count).contains(offset)))
         };
-        let (start, end) = tokio::try_join!(offset_at(bounds.x + 2, bounds.y + 2), offset_at(bounds.right() - 3, bounds.bottom() - 3))?;
-        let start = start.unwrap_or(if visit.spi_role == SpiRole::Terminal { (count - LONGEST_PART).max(0) } else { 0 });
+        let (start, end) = tokio::try_join!(
+            offset_at(bounds.x + 2, bounds.y + 2),
+            offset_at(bounds.right() - 3, bounds.bottom() - 3)
+        )?;
+        let start =
+            start.unwrap_or(if visit.spi_role == SpiRole::Terminal { (count - LONGEST_PART).max(0) } else { 0 });
         Ok((start, end.filter(|end| *end > start).unwrap_or(count).min(start.saturating_add(LONGEST_PART))))
     }
 
@@ -103,19 +119,42 @@ impl Walk<'_> {
             return Ok(true);
         }
         let holds_words = match self.quirks.words {
-            Words::TextOnly => !node.role.is_collection() && !matches!(node.role, Role::Img | Role::Row | Role::Menubar | Role::Toolbar | Role::Tablist | Role::Menu | Role::Combobox),
-            _ => inner.in_document && (node.role.is_cell() || node.role.is_named_by_content() || matches!(node.role, Role::Paragraph | Role::ListItem)),
+            Words::TextOnly => {
+                !node.role.is_collection()
+                    && !matches!(
+                        node.role,
+                        Role::Img
+                            | Role::Row
+                            | Role::Menubar
+                            | Role::Toolbar
+                            | Role::Tablist
+                            | Role::Menu
+                            | Role::Combobox
+                    )
+            }
+            _ => {
+                inner.in_document
+                    && (node.role.is_cell()
+                        || node.role.is_named_by_content()
+                        || matches!(node.role, Role::Paragraph | Role::ListItem))
+            }
         };
         let object = &visit.object;
         // Asking an object with no text for it makes the app log a warning.
-        let surely_has_text = self.quirks.words == Words::TextAndChildren || node.role.is_cell() || node.role == Role::Paragraph;
+        let surely_has_text =
+            self.quirks.words == Words::TextAndChildren || node.role.is_cell() || node.role == Role::Paragraph;
         if !holds_words || !surely_has_text && !object.offers(Interface::Text).await? {
             return Ok(false);
         }
         let Some(text) = object.text(0, -1).await.optional()? else { return Ok(false) };
         let run = |start: usize, words: &str, bounds| {
             let name = if start == 0 { words.trim_start_matches(['•', '◦', '▪']) } else { words };
-            Node { name: name.into(), bounds, states: node.states & State::Hidden | State::Inline, ..Node::new(object.id(Part::Text(start as u32)), Role::Text) }
+            Node {
+                name: name.into(),
+                bounds,
+                states: node.states & State::Hidden | State::Inline,
+                ..Node::new(object.id(Part::Text(start as u32)), Role::Text)
+            }
         };
         if !text.contains(EMBEDDED) && !text.is_empty() {
             node.children = vec![run(0, &text, node.bounds)];
@@ -146,7 +185,12 @@ impl Walk<'_> {
 
     async fn range_bounds(&self, object: &Object, start: usize, end: usize, context: &Context) -> Answer<Option<Rect>> {
         let Some(clip) = context.clip else { return Ok(None) };
-        let extents = object.call(Interface::Text, "GetRangeExtents", &(start as i32, end as i32, self.quirks.coordinates)).await.optional()?;
-        Ok(extents.and_then(|(x, y, width, height)| context.placement.to_screen(Rect { x, y, width, height })?.intersect(clip)))
+        let extents = object
+            .call(Interface::Text, "GetRangeExtents", &(start as i32, end as i32, self.quirks.coordinates))
+            .await
+            .optional()?;
+        Ok(extents.and_then(|(x, y, width, height)| {
+            context.placement.to_screen(Rect { x, y, width, height })?.intersect(clip)
+        }))
     }
 }

@@ -69,7 +69,11 @@ pub async fn together<T>(calls: impl IntoIterator<Item = impl Future<Output = An
 
 impl<'r> Walk<'r> {
     pub async fn visit_all(&self, objects: Vec<Object>, context: Context) -> Answer<Vec<Node>> {
-        Ok(together(objects.into_iter().map(|object| self.visit(object, context))).await?.into_iter().flatten().collect())
+        Ok(together(objects.into_iter().map(|object| self.visit(object, context)))
+            .await?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// `None` for an object that is not showing, has just gone, or was met before.
@@ -83,7 +87,8 @@ impl<'r> Walk<'r> {
 
     fn may_enter(&self, object: &Object, context: &Context) -> bool {
         let mut visited = self.visited.borrow_mut();
-        let is_over_limit = context.depth > DEEPEST || visited.len() >= MOST_OBJECTS || context.clip.is_none() && self.time_up.passed();
+        let is_over_limit =
+            context.depth > DEEPEST || visited.len() >= MOST_OBJECTS || context.clip.is_none() && self.time_up.passed();
         self.cut_short.set(self.cut_short.get() || is_over_limit);
         !is_over_limit && visited.insert(object.path.clone())
     }
@@ -99,14 +104,19 @@ impl<'r> Walk<'r> {
         };
         let mut is_drawn = self.quirks.presence == Presence::ContainsItself || spi_states.contains(SpiState::Showing);
         // A closed drop-down list is invisible, and still holds the options.
-        let exists = is_drawn || self.quirks.presence != Presence::ShowingAndVisible || spi_states.contains(SpiState::Visible) || matches!(context.parent, Role::Combobox | Role::Listbox);
-        let wanted_anyway = context.reads_hidden || context.reads_clipped && (self.quirks.presence == Presence::ShowingAndVisible || context.clip.is_none());
+        let exists = is_drawn
+            || self.quirks.presence != Presence::ShowingAndVisible
+            || spi_states.contains(SpiState::Visible)
+            || matches!(context.parent, Role::Combobox | Role::Listbox);
+        let wanted_anyway = context.reads_hidden
+            || context.reads_clipped && (self.quirks.presence == Presence::ShowingAndVisible || context.clip.is_none());
         if spi_states.contains(SpiState::Defunct) || !exists || !is_drawn && !wanted_anyway {
             return Ok(None);
         }
 
         let role = async { if let Some(facts) = facts { Ok(facts.role) } else { object.role().await } };
-        let extents = async { if is_drawn && context.clip.is_some() { object.extents().await.optional() } else { Ok(None) } };
+        let extents =
+            async { if is_drawn && context.clip.is_some() { object.extents().await.optional() } else { Ok(None) } };
         let (spi_role, extents) = tokio::try_join!(role, extents)?;
         let role = roles::role(spi_role, spi_states, context.parent);
         let mut inner = Context { depth: context.depth + 1, ..context };
@@ -121,19 +131,31 @@ impl<'r> Walk<'r> {
         }
         if let Some(extents) = extents.filter(|_| self.quirks.shifted_widgets) {
             inner.shift = office::shift(spi_role, extents, context.parent_extents, context.shift);
-            inner.parent_extents = Rect { x: extents.x.saturating_add(inner.shift.x), y: extents.y.saturating_add(inner.shift.y), ..extents };
+            inner.parent_extents = Rect {
+                x: extents.x.saturating_add(inner.shift.x),
+                y: extents.y.saturating_add(inner.shift.y),
+                ..extents
+            };
         }
         let area = extents.and_then(|extents| inner.placement.shifted(inner.shift).to_screen(extents));
         node.bounds = area.zip(inner.clip).and_then(|(area, clip)| area.intersect(clip));
 
         if self.quirks.presence == Presence::ContainsItself
-            && let Some(extents) = extents.filter(|_| !node.is(State::Popup) && (node.bounds.is_some() || wanted_anyway))
+            && let Some(extents) =
+                extents.filter(|_| !node.is(State::Popup) && (node.bounds.is_some() || wanted_anyway))
         {
             is_drawn = object.contains(extents.center()).await.or_default()?;
         }
         // A box with no size of its own may still hold things that have.
-        let is_sizeless = area.is_none_or(Rect::is_empty) && is_drawn && !matches!(role, Role::Menubar) && (!role.is_control() || role == Role::Tab) && !self.quirks.every_box_clips;
-        let overflows = context.in_document && self.quirks.words != Words::Labels && is_drawn && matches!(role, Role::Generic | Role::Group);
+        let is_sizeless = area.is_none_or(Rect::is_empty)
+            && is_drawn
+            && !matches!(role, Role::Menubar)
+            && (!role.is_control() || role == Role::Tab)
+            && !self.quirks.every_box_clips;
+        let overflows = context.in_document
+            && self.quirks.words != Words::Labels
+            && is_drawn
+            && matches!(role, Role::Generic | Role::Group);
         let in_view = is_drawn && inner.clip.is_some() && (node.bounds.is_some() || is_sizeless || overflows);
         if !in_view {
             if !(context.reads_hidden || context.reads_clipped && (is_drawn || wanted_anyway)) {
@@ -150,7 +172,9 @@ impl<'r> Walk<'r> {
             node.states.set(State::Disabled, inner.disabled && role.is_control());
         }
         inner.reads_hidden |= matches!(&self.reading.hidden, Hidden::Under(id) if *id == node.id);
-        inner.reads_clipped = (role.is_row() || role.is_named_by_content() && !role.is_menu_entry() && role != Role::Tab) || context.reads_clipped && !role.is_collection() && !role.is_field();
+        inner.reads_clipped = (role.is_row()
+            || role.is_named_by_content() && !role.is_menu_entry() && role != Role::Tab)
+            || context.reads_clipped && !role.is_collection() && !role.is_field();
         inner.in_document |= role == Role::Document;
         if !matches!(role, Role::Generic | Role::Group) {
             inner.parent = role;
@@ -161,18 +185,30 @@ impl<'r> Walk<'r> {
     /// Menus and drop-down lists have windows of their own, so nothing above them clips them.
     fn opens_out(&self, role: Role, context: &Context) -> bool {
         let in_page = context.in_document && self.quirks.words != Words::Labels;
-        !self.popups.is_empty() && (context.parent == Role::Combobox && role.is_collection() || !in_page && role.is_menu_entry())
+        !self.popups.is_empty()
+            && (context.parent == Role::Combobox && role.is_collection() || !in_page && role.is_menu_entry())
     }
 
     fn clips(&self, spi_role: SpiRole, role: Role) -> bool {
-        let is_viewport = matches!(spi_role, SpiRole::ScrollPane | SpiRole::Viewport | SpiRole::DocumentSpreadsheet) || role == Role::Document;
+        let is_viewport = matches!(spi_role, SpiRole::ScrollPane | SpiRole::Viewport | SpiRole::DocumentSpreadsheet)
+            || role == Role::Document;
         !role.is_menu_entry() && (self.quirks.every_box_clips || is_viewport)
     }
 
     /// A popover's contents are where its X window is, whatever it reports.
-    async fn place_popover(&self, object: &Object, extents: Option<Rect>, node: &mut Node, inner: &mut Context) -> Answer<()> {
+    async fn place_popover(
+        &self,
+        object: &Object,
+        extents: Option<Rect>,
+        node: &mut Node,
+        inner: &mut Context,
+    ) -> Answer<()> {
         let Some(extents) = extents.filter(|extents| !extents.is_empty()) else { return Ok(()) };
-        let fits = self.popups.iter().map(|popup| Placement::of_frame(extents, popup, true)).filter(|(fit, _)| fit.scale == inner.placement.scale);
+        let fits = self
+            .popups
+            .iter()
+            .map(|popup| Placement::of_frame(extents, popup, true))
+            .filter(|(fit, _)| fit.scale == inner.placement.scale);
         if let Some((placement, _)) = fits.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, error)| *error < 200.0)
             && gtk::is_popover(object).await?
         {

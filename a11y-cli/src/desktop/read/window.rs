@@ -26,7 +26,8 @@ pub fn id_of(window: &Window) -> ElementId {
 
 /// What X alone says about a window.
 pub fn bare(window: &Window, screen: Rect) -> Node {
-    let mut node = Node::new(id_of(window), if window.kind == WindowKind::Dialog { Role::Dialog } else { Role::Window });
+    let mut node =
+        Node::new(id_of(window), if window.kind == WindowKind::Dialog { Role::Dialog } else { Role::Window });
     node.bounds = window.frame.intersect(screen).filter(|_| !window.minimized);
     node.states.set(State::Active, window.active);
     node.states.set(State::Modal, window.modal);
@@ -62,7 +63,10 @@ impl AppReader<'_> {
     pub async fn frame_of(app: &Rc<App>, window: &Window, windows: &[Window]) -> Answer<Option<(Object, Placement)>> {
         let own: Vec<&Window> = windows.iter().filter(|other| other.pid == window.pid).collect();
         let pairs = frames::pair(app, &frames::list(app).await?, &own);
-        Ok(pairs.into_iter().find(|(_, paired)| paired.id == window.id).map(|(frame, _)| (frame.object.clone(), frame.placement(window).0)))
+        Ok(pairs
+            .into_iter()
+            .find(|(_, paired)| paired.id == window.id)
+            .map(|(frame, _)| (frame.object.clone(), frame.placement(window).0)))
     }
 
     pub(super) fn wants(&self, window: &Window) -> bool {
@@ -81,7 +85,11 @@ impl AppReader<'_> {
         // Firefox fetches each kind of fact when first asked. Chromium builds a page's tree when first asked.
         let patience = self.plan.deadline.share(0.5).within(PATIENCE_FOR_FILL_IN);
         let mut is_settled = !quirks.fills_in_lazily;
-        while quirks.words != Words::Labels && !self.app.warmed_up.get() && !(is_settled && has_page(&contents)) && !patience.passed() {
+        while quirks.words != Words::Labels
+            && !self.app.warmed_up.get()
+            && !(is_settled && has_page(&contents))
+            && !patience.passed()
+        {
             Deadline::after(FILL_IN_PAUSE).reached().await;
             let again = self.read_once().await?;
             is_settled = again == contents;
@@ -94,7 +102,9 @@ impl AppReader<'_> {
     async fn read_once(&self) -> Answer<AppContents> {
         let (app, quirks) = (self.app, self.app.quirks());
         let uses_bulk = quirks.bulk_cache && app.bulk_pays.get();
-        let (frames, bulk) = tokio::try_join!(frames::list(app), async { if uses_bulk { Bulk::fetch(app).await } else { Ok(Bulk::default()) } })?;
+        let (frames, bulk) = tokio::try_join!(frames::list(app), async {
+            if uses_bulk { Bulk::fetch(app).await } else { Ok(Bulk::default()) }
+        })?;
         let walk = Walk {
             quirks,
             reading: self.plan.reading,
@@ -115,7 +125,9 @@ impl AppReader<'_> {
             app.bulk_pays.set(false);
         }
         let title = quote(app.title().unwrap_or_default());
-        let remark = walk.cut_short.get().then(|| format!("{title} was not read whole: the limits are the time given, 200 levels and {MOST_OBJECTS} objects"));
+        let remark = walk.cut_short.get().then(|| {
+            format!("{title} was not read whole: the limits are the time given, 200 levels and {MOST_OBJECTS} objects")
+        });
         Ok(AppContents { windows, remark })
     }
 
@@ -140,7 +152,9 @@ impl AppReader<'_> {
         let mut node = bare(window, self.plan.screen);
         node.role = match frame.role {
             _ if window.kind == WindowKind::Tooltip => Role::Tooltip,
-            SpiRole::Dialog | SpiRole::FileChooser | SpiRole::Alert | SpiRole::ColorChooser | SpiRole::FontChooser => Role::Dialog,
+            SpiRole::Dialog | SpiRole::FileChooser | SpiRole::Alert | SpiRole::ColorChooser | SpiRole::FontChooser => {
+                Role::Dialog
+            }
             _ => node.role,
         };
         node.states.set(State::Modal, window.modal || frame.is_modal && !is_floating(window));
@@ -154,7 +168,11 @@ impl AppReader<'_> {
             sort_for_reading(&mut node.children);
         }
         if node.children.is_empty() && !window.minimized && !is_floating(window) {
-            let remedy = if walk.quirks.words == Words::TextAndChildren { "restart it with --force-renderer-accessibility" } else { "use a screenshot" };
+            let remedy = if walk.quirks.words == Words::TextAndChildren {
+                "restart it with --force-renderer-accessibility"
+            } else {
+                "use a screenshot"
+            };
             node.note = Some(format!("it exposes no contents; {remedy}"));
         }
         Ok(as_popup(node))
@@ -163,14 +181,18 @@ impl AppReader<'_> {
     async fn read_unlisted_popups(&self, walk: &Walk<'_>) -> Answer<Vec<Node>> {
         let mut popups = Vec::new();
         for object in self.app.announced() {
-            let is_popup = matches!(object.role().await.optional()?, Some(SpiRole::PopupMenu | SpiRole::Menu | SpiRole::List));
+            let is_popup =
+                matches!(object.role().await.optional()?, Some(SpiRole::PopupMenu | SpiRole::Menu | SpiRole::List));
             if !is_popup || walk.visited.borrow().contains(&object.path) {
                 continue;
             }
             let Some(frame) = Frame::read(object).await? else { continue };
             if let Some((frame, window)) = frames::pair_popup(frame, &walk.popups) {
                 let mut node = bare(window, self.plan.screen);
-                node.children.extend(walk.visit(frame.object.clone(), self.context(frame.placement(window).0, window, frame.extents)).await?);
+                node.children.extend(
+                    walk.visit(frame.object.clone(), self.context(frame.placement(window).0, window, frame.extents))
+                        .await?,
+                );
                 popups.push(as_popup(node));
             }
         }

@@ -30,19 +30,25 @@ fn labels(label: &Node, control: &Node) -> bool {
     let announces = label.name.ends_with([':', '：']);
     let (Some(text), Some(field)) = (label.bounds, control.bounds) else { return announces };
     let is_left = on_one_line(text, field) && text.center().x < field.x;
-    let is_above = (text.x - field.x).abs() <= WIDEST_GAP_ABOVE && (0..=WIDEST_GAP_ABOVE).contains(&(field.y - text.y - text.height));
+    let is_above = (text.x - field.x).abs() <= WIDEST_GAP_ABOVE
+        && (0..=WIDEST_GAP_ABOVE).contains(&(field.y - text.y - text.height));
     announces || is_left || is_above && !control.is(State::Multiline)
 }
 
 /// Text that only repeats the name of its container or of the control next to it.
 pub fn drop_repeated_labels(node: &mut Node) {
-    let same = |label: &str, name: &str| label.trim_end_matches([':', '：', ' ']) == name.trim_end_matches([':', '：', ' ']);
+    let same =
+        |label: &str, name: &str| label.trim_end_matches([':', '：', ' ']) == name.trim_end_matches([':', '：', ' ']);
     let children = &node.children;
-    let is_titled = matches!(node.role, Role::Group | Role::Status | Role::Alert | Role::Tooltip | Role::Table) || node.role.is_window();
+    let is_titled = matches!(node.role, Role::Group | Role::Status | Role::Alert | Role::Tooltip | Role::Table)
+        || node.role.is_window();
     let repeats = |index: usize| {
         let label = &children[index].name;
-        let next = children.get(index + 1).is_some_and(|next| (next.role.takes_label() || next.role.is_toggle()) && same(label, &next.name));
-        let previous = children[..index].last().is_some_and(|previous| previous.role.is_toggle() && same(label, &previous.name));
+        let next = children
+            .get(index + 1)
+            .is_some_and(|next| (next.role.takes_label() || next.role.is_toggle()) && same(label, &next.name));
+        let previous =
+            children[..index].last().is_some_and(|previous| previous.role.is_toggle() && same(label, &previous.name));
         is_plain_text(&children[index]) && (next || previous || is_titled && index == 0 && same(label, &node.name))
     };
     let mut repeated = (0..children.len()).map(repeats).collect::<Vec<_>>().into_iter();
@@ -53,7 +59,9 @@ pub fn drop_repeated_labels(node: &mut Node) {
 pub fn drop_related_labels(root: &mut Node) {
     let used: HashSet<ElementId> = root.descendants().filter_map(|node| node.label.clone()).collect();
     if !used.is_empty() {
-        root.for_each_mut(&mut |node| node.children.retain(|child| !(is_plain_text(child) && used.contains(&child.id))));
+        root.for_each_mut(&mut |node| {
+            node.children.retain(|child| !(is_plain_text(child) && used.contains(&child.id)))
+        });
     }
 }
 
@@ -70,13 +78,19 @@ mod tests {
             text("Read only").at(0, 30, 100, 16),
             node(Role::Textbox, "").with(State::Multiline).at(0, 50, 200, 200),
         ];
-        assert_eq!(printed([node(Role::Window, "W").holding(form)]), "e1 window \"W\"\n  e2 textbox \"City\"\n  \"Read only\"\n  e3 textbox");
+        assert_eq!(
+            printed([node(Role::Window, "W").holding(form)]),
+            "e1 window \"W\"\n  e2 textbox \"City\"\n  \"Read only\"\n  e3 textbox"
+        );
     }
 
     #[test]
     fn a_label_next_to_the_control_that_it_names_is_said_once() {
         let form = [text("Name:"), node(Role::Textbox, "Name"), node(Role::Checkbox, "Agree"), text("Agree")];
-        assert_eq!(printed([node(Role::Window, "W").holding(form)]), "e1 window \"W\"\n  e2 textbox \"Name\"\n  e3 checkbox \"Agree\"");
+        assert_eq!(
+            printed([node(Role::Window, "W").holding(form)]),
+            "e1 window \"W\"\n  e2 textbox \"Name\"\n  e3 checkbox \"Agree\""
+        );
     }
 
     #[test]

@@ -25,9 +25,20 @@ pub fn drop_decoration(node: &mut Node) {
         }
         match child.role {
             Role::Separator | Role::Scrollbar => false,
-            Role::Text | Role::Img | Role::Heading => !child.name.is_empty() || !child.children.is_empty() || child.is_interactive(),
-            Role::Toolbar | Role::Tablist | Role::Menubar | Role::Status | Role::Alert | Role::Group | Role::Tabpanel => {
-                !child.children.is_empty() || child.note.is_some() || child.is_interactive() || matches!(child.role, Role::Status | Role::Alert) && !child.name.is_empty()
+            Role::Text | Role::Img | Role::Heading => {
+                !child.name.is_empty() || !child.children.is_empty() || child.is_interactive()
+            }
+            Role::Toolbar
+            | Role::Tablist
+            | Role::Menubar
+            | Role::Status
+            | Role::Alert
+            | Role::Group
+            | Role::Tabpanel => {
+                !child.children.is_empty()
+                    || child.note.is_some()
+                    || child.is_interactive()
+                    || matches!(child.role, Role::Status | Role::Alert) && !child.name.is_empty()
             }
             _ => true,
         }
@@ -62,13 +73,22 @@ mod tests {
     #[test]
     fn inline_runs_join_within_their_block_only() {
         let run = |content| text(content).with(State::Inline);
-        let blocks = [node(Role::Paragraph, "").holding([run("Total: "), run("12")]), node(Role::Paragraph, "").holding([run("Next")])];
+        let blocks = [
+            node(Role::Paragraph, "").holding([run("Total: "), run("12")]),
+            node(Role::Paragraph, "").holding([run("Next")]),
+        ];
         assert_eq!(printed([node(Role::Window, "W").holding(blocks)]), "e1 window \"W\"\n  \"Total: 12\"\n  \"Next\"");
     }
 
     #[test]
     fn decoration_goes() {
-        let decoration = [node(Role::Separator, ""), node(Role::Scrollbar, "Vertical"), node(Role::Img, ""), text("  "), node(Role::Toolbar, "Empty")];
+        let decoration = [
+            node(Role::Separator, ""),
+            node(Role::Scrollbar, "Vertical"),
+            node(Role::Img, ""),
+            text("  "),
+            node(Role::Toolbar, "Empty"),
+        ];
         assert_eq!(printed([node(Role::Window, "W").holding(decoration)]), "e1 window \"W\"");
     }
 

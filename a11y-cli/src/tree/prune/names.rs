@@ -14,7 +14,9 @@ pub fn pass_tooltip_to_only_control(node: &mut Node) {
 
 /// A menu button is a button round a button. The inner one takes the clicks.
 pub fn merge_wrapped_control(node: &mut Node) {
-    let wraps = |inner: &Node| inner.role == node.role && (inner.name.is_empty() || node.name.is_empty() || inner.name == node.name);
+    let wraps = |inner: &Node| {
+        inner.role == node.role && (inner.name.is_empty() || node.name.is_empty() || inner.name == node.name)
+    };
     if node.role == Role::Button && node.children.first().is_some_and(wraps) {
         let mut inner = node.children.remove(0);
         if inner.name.is_empty() {
@@ -54,7 +56,9 @@ pub fn fold_combobox_parts(node: &mut Node) {
 }
 
 pub fn name_from_content(node: &mut Node) {
-    let is_plain = |child: &Node| matches!(child.role, Role::Text | Role::Img) && !child.is_interactive() && child.children.is_empty();
+    let is_plain = |child: &Node| {
+        matches!(child.role, Role::Text | Role::Img) && !child.is_interactive() && child.children.is_empty()
+    };
     if !node.role.is_named_by_content() && !(node.is(State::Clickable) && node.children.iter().all(is_plain)) {
         return;
     }
@@ -107,7 +111,8 @@ mod tests {
 
     #[test]
     fn a_tooltip_names_only_an_unnamed_control() {
-        let buttons = [with_tooltip(node(Role::Button, ""), "Next"), with_tooltip(node(Role::Button, "Save"), "Save the tab")];
+        let buttons =
+            [with_tooltip(node(Role::Button, ""), "Next"), with_tooltip(node(Role::Button, "Save"), "Save the tab")];
         assert_eq!(printed(buttons), "e1 button \"Next\"\ne2 button \"Save\"");
     }
 }

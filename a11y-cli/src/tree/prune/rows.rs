@@ -53,9 +53,15 @@ mod tests {
 
     #[test]
     fn a_row_is_one_line_with_its_controls_inline() {
-        let cells = [node(Role::Cell, "Ann 30").holding([text("Ann"), text("30")]), node(Role::Cell, "Edit").holding([node(Role::Button, "Edit")])];
+        let cells = [
+            node(Role::Cell, "Ann 30").holding([text("Ann"), text("30")]),
+            node(Role::Cell, "Edit").holding([node(Role::Button, "Edit")]),
+        ];
         let row = Node { index: Some(6), ..node(Role::Row, "Ann 30 Edit").holding(cells) };
-        assert_eq!(printed([node(Role::Table, "").holding([row])]), "e1 table\n  e2 row 7: Ann 30 | e3 button \"Edit\"");
+        assert_eq!(
+            printed([node(Role::Table, "").holding([row])]),
+            "e1 table\n  e2 row 7: Ann 30 | e3 button \"Edit\""
+        );
     }
 
     #[test]

@@ -22,51 +22,28 @@ impl Desktop {
     pub fn start() -> Self {
         let number = Reservation::new();
         runtime::up(&number.options()).unwrap();
-        Self {
-            display: connect(&number.name),
-            xvfb: None,
-            number,
-            home: TempDir::new().unwrap(),
-        }
+        Self { display: connect(&number.name), xvfb: None, number, home: TempDir::new().unwrap() }
     }
 
     /// A bare X server that the library did not start: no window manager and no bus.
     pub fn xvfb(screen: &str, arguments: &[&str]) -> Self {
         let number = Reservation::new();
         let mut command = Command::new("Xvfb");
-        command
-            .args([&number.name.to_string(), "-noreset", "-screen", "0", screen])
-            .args(arguments);
+        command.args([&number.name.to_string(), "-noreset", "-screen", "0", screen]).args(arguments);
         let xvfb = Some(Process::spawn(&mut command));
         let display = await_some(|| Display::connect_with_timeout(&number.name, PATIENCE).ok());
-        Self {
-            display,
-            xvfb,
-            number,
-            home: TempDir::new().unwrap(),
-        }
+        Self { display, xvfb, number, home: TempDir::new().unwrap() }
     }
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command
-            .env_clear()
-            .env("PATH", "/usr/bin:/bin")
-            .env("LANG", "C.UTF-8");
-        command
-            .env("HOME", self.home.path())
-            .env("TMPDIR", self.home.path());
-        command
-            .env("PYTHONDONTWRITEBYTECODE", "1")
-            .env("GSK_RENDERER", "cairo");
+        command.env_clear().env("PATH", "/usr/bin:/bin").env("LANG", "C.UTF-8");
+        command.env("HOME", self.home.path()).env("TMPDIR", self.home.path());
+        command.env("PYTHONDONTWRITEBYTECODE", "1").env("GSK_RENDERER", "cairo");
         // With no address at all, apps would start a bus that outlives the test.
         command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         let session = Session::find(&self.display).app_environment();
-        command.envs(
-            session
-                .into_iter()
-                .filter_map(|(name, value)| Some((name, value?))),
-        );
+        command.envs(session.into_iter().filter_map(|(name, value)| Some((name, value?))));
         command
     }
 
@@ -84,36 +61,18 @@ impl Desktop {
             "xterm" => ("terminal", ""),
             _ => (toolkit, ""),
         };
-        let mut command = self.command(if toolkit == "xterm" {
-            "xterm"
-        } else {
-            "python3"
-        });
+        let mut command = self.command(if toolkit == "xterm" { "xterm" } else { "python3" });
         if toolkit == "xterm" {
             command.args(["-e", "python3"]);
         }
-        command.arg(format!(
-            "{}/tests/fixtures/{script}.py",
-            env!("CARGO_MANIFEST_DIR")
-        ));
-        let before: Vec<_> = self
-            .display
-            .windows()
-            .unwrap()
-            .iter()
-            .map(|window| window.id)
-            .collect();
+        command.arg(format!("{}/tests/fixtures/{script}.py", env!("CARGO_MANIFEST_DIR")));
+        let before: Vec<_> = self.display.windows().unwrap().iter().map(|window| window.id).collect();
         let process = Process::spawn(command.arg(dir.path().join("state")).arg(argument));
         let window = self.await_window(|window| {
-            !before.contains(&window.id)
-                && (window.title.starts_with("Fixture") || window.class == "XTerm")
+            !before.contains(&window.id) && (window.title.starts_with("Fixture") || window.class == "XTerm")
         });
         self.display.activate(window.id, soon()).unwrap();
-        let app = App {
-            process,
-            window,
-            dir,
-        };
+        let app = App { process, window, dir };
         await_eq(|| app.state("ready"), true);
         app
     }
@@ -125,17 +84,12 @@ impl Desktop {
 
     #[track_caller]
     pub fn type_text(&self, text: &str) {
-        self.display
-            .type_text(text, soon(), &AtomicBool::new(false))
-            .unwrap();
+        self.display.type_text(text, soon(), &AtomicBool::new(false)).unwrap();
     }
 
     #[track_caller]
     pub fn press(&self, chords: &str) {
-        let chords: Vec<_> = chords
-            .split(' ')
-            .map(|chord| chord.parse().unwrap())
-            .collect();
+        let chords: Vec<_> = chords.split(' ').map(|chord| chord.parse().unwrap()).collect();
         self.display.press(&chords, soon()).unwrap();
     }
 }
@@ -172,9 +126,6 @@ impl App {
     /// A point in the fixture's bottom row, `percent` of the way across.
     pub fn spot(&self, percent: i32) -> Point {
         let client = self.window.client;
-        Point::new(
-            client.x + client.width * percent / 100,
-            client.y + client.height * 85 / 100,
-        )
+        Point::new(client.x + client.width * percent / 100, client.y + client.height * 85 / 100)
     }
 }

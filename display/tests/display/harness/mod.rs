@@ -61,13 +61,7 @@ pub struct Process(pub Child);
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
-        Self(
-            command
-                .process_group(0)
-                .stdout(Stdio::null())
-                .spawn()
-                .unwrap(),
-        )
+        Self(command.process_group(0).stdout(Stdio::null()).spawn().unwrap())
     }
 }
 
@@ -99,25 +93,14 @@ impl Reservation {
     }
 
     pub fn options(&self) -> UpOptions {
-        UpOptions {
-            display: Some(self.name.clone()),
-            timeout: PATIENCE,
-            ..UpOptions::default()
-        }
+        UpOptions { display: Some(self.name.clone()), timeout: PATIENCE, ..UpOptions::default() }
     }
 
     /// This test again, in a process that has only `DISPLAY` and in which [`in_child`] holds.
     pub fn rerun(&self) -> Command {
         let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args([
-            "--exact",
-            "--nocapture",
-            std::thread::current().name().unwrap(),
-        ]);
-        command
-            .env_clear()
-            .env("IN_CHILD", self.name.to_string())
-            .env("DISPLAY", self.name.to_string());
+        command.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]);
+        command.env_clear().env("IN_CHILD", self.name.to_string()).env("DISPLAY", self.name.to_string());
         command
     }
 }
