@@ -26,6 +26,10 @@ const SWITCHES: [(&str, Option<&str>); 12] = [
     ("QT_QPA_PLATFORM", Some("xcb")),
 ];
 
+/// Our own desktops have no GPU. On software OpenGL, a GTK 4 app with an animation takes two cores
+/// and never finds the time to join the accessibility bus.
+const WITHOUT_GPU: (&str, Option<&str>) = ("GSK_RENDERER", Some("cairo"));
+
 /// The desktop session on a display.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Session {
@@ -35,6 +39,7 @@ pub struct Session {
     display: DisplayName,
     runtime_dir: Option<String>,
     authority: Option<String>,
+    is_ours: bool,
 }
 
 impl Session {
@@ -57,6 +62,7 @@ impl Session {
             display: display.clone(),
             runtime_dir: Some(run_dir.display().to_string()),
             authority: None,
+            is_ours: true,
         }
     }
 
@@ -68,6 +74,7 @@ impl Session {
             display: name.clone(),
             runtime_dir: None,
             authority: server.authority.as_ref().map(|found| found.path.display().to_string()),
+            is_ours: false,
         };
         let manager = server.window_manager_pid().ok().flatten();
         let apps = display.windows().unwrap_or_default().into_iter().filter_map(|window| window.pid);
@@ -108,7 +115,7 @@ impl Session {
             ("XDG_RUNTIME_DIR", self.runtime_dir.as_deref()),
         ];
         let authority = self.authority.as_deref().map(|path| ("XAUTHORITY", Some(path)));
-        let all = own.into_iter().chain(authority).chain(SWITCHES);
+        let all = own.into_iter().chain(authority).chain(SWITCHES).chain(self.is_ours.then_some(WITHOUT_GPU));
         all.map(|(name, value)| (name.to_owned(), value.map(str::to_owned))).collect()
     }
 }

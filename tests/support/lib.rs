@@ -1,7 +1,5 @@
 //! Display numbers, processes and waits for tests that run side by side.
 
-mod desktop;
-
 use std::fmt::Debug;
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
@@ -11,8 +9,6 @@ use std::time::{Duration, Instant};
 use a11y_display::{Display, DisplayName, UpOptions, runtime};
 use rustix::fs::{FlockOperation, flock};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-
-pub use self::desktop::Desktop;
 
 /// Generous, because only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -79,6 +75,7 @@ pub struct Reservation {
 }
 
 impl Reservation {
+    #[expect(clippy::new_without_default, reason = "taking a lock is no default")]
     pub fn new() -> Self {
         let reserve = |number| {
             let lock = File::create(format!("/tmp/a11y-display-test-{number}.lock")).ok()?;

@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{PATIENCE, Process, Reservation, await_eq, await_some, connect, output, soon};
+pub use a11y_test_support::*;
 
 pub struct Desktop {
     pub display: Display,

@@ -1,0 +1,128 @@
+//! A private desktop, and the binary run against it with nothing in its environment but what a test gives.
+
+mod reply;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+pub use a11y_test_support::*;
+pub use reply::Reply;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_a11y-cli");
+
+pub struct Desktop {
+    pub number: Reservation,
+    home: TempDir,
+}
+
+impl Desktop {
+    /// A display number with nothing running on it yet.
+    pub fn reserved() -> Self {
+        let number = Reservation::new();
+        let _ = std::fs::remove_file(number.name.state_dir().unwrap().join("refs"));
+        Self { number, home: TempDir::new().unwrap() }
+    }
+
+    pub fn start() -> Self {
+        Self::of_size("1280x800")
+    }
+
+    pub fn of_size(size: &str) -> Self {
+        let desktop = Self::reserved();
+        desktop.ok(&["display", "up", "--display", &desktop.number.name.to_string(), "--size", size]);
+        desktop
+    }
+
+    /// A path in the test's own home, which is also its working directory.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().current_dir(self.home.path()).env("DISPLAY", self.number.name.to_string());
+        command
+            .env("HOME", self.home.path())
+            .env("A11Y_CLI_SCREENSHOT_DIR", "shots")
+            .env("GSETTINGS_BACKEND", "memory");
+        command
+    }
+
+    /// The command, to be given more environment before [`Reply::of`] runs it. A loaded machine gets time.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(BINARY);
+        if !arguments.contains(&"--timeout") {
+            command.args(["--timeout", "60000"]);
+        }
+        command.args(arguments);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Reply {
+        Reply::of(&mut self.command(arguments))
+    }
+
+    pub fn run_with_input(&self, arguments: &[&str], input: &str) -> Reply {
+        let mut child = self
+            .command(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        Reply::new(format!("{arguments:?}"), child.wait_with_output().unwrap())
+    }
+
+    /// What a command that must succeed prints.
+    #[track_caller]
+    pub fn ok(&self, arguments: &[&str]) -> String {
+        self.run(arguments).ok()
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &[&str]) -> serde_json::Value {
+        self.run(&[&["--json"], arguments].concat()).json()
+    }
+
+    /// The ref on the first line of a snapshot that has `wanted` in it, once there is one.
+    #[track_caller]
+    pub fn reference(&self, wanted: &str) -> String {
+        let mut snapshot = String::new();
+        let patience = soon();
+        while !snapshot.contains(wanted) && std::time::Instant::now() < patience {
+            snapshot = self.ok(&["snapshot"]);
+        }
+        ref_in(&snapshot, wanted)
+    }
+
+    pub fn daemon_pid(&self) -> u32 {
+        std::fs::read_to_string(self.number.name.state_dir().unwrap().join("daemon.pid"))
+            .unwrap()
+            .trim()
+            .parse()
+            .unwrap()
+    }
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!(
+                "The desktop at the failure:\n{}",
+                self.run(&["snapshot", "--bounds", "--timeout", "5000"]).stdout
+            );
+        }
+    }
+}
+
+/// The last ref that comes before, or at the start of, `wanted` on its line.
+#[track_caller]
+pub fn ref_in(reply: &str, wanted: &str) -> String {
+    let is_ref =
+        |word: &&str| word.strip_prefix('e').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let found = reply.lines().find_map(|line| line[..line.find(wanted)?].split_whitespace().rfind(is_ref));
+    found.unwrap_or_else(|| panic!("no ref for {wanted:?} in:\n{reply}")).to_owned()
+}
