@@ -79,8 +79,7 @@ fn start(display: &DisplayName, files: &Files, deadline: Deadline) -> Result<Uni
         .stdin(Stdio::null())
         .stdout(OwnedFd::from(daemons_end));
     programs::detach(command.stderr(File::create(files.log()).map_err(unreachable)?));
-    #[expect(clippy::zombie_processes, reason = "the daemon outlives this process")]
-    let _ = command.spawn().map_err(unreachable)?;
+    command.spawn().map_err(unreachable)?;
     drop(command);
 
     let mut complaint = String::new();

@@ -57,12 +57,14 @@ impl Walk<'_> {
                 node.role = Role::Text;
                 node.states &= State::Hidden;
             }
-            Role::Button if visit.spi_role == SpiRole::ToggleButton && !visit.inner.in_document => {
-                if visit.object.action_name(0).await.or_default()? == "toggle" {
-                    node.role = Role::Switch;
-                    node.states = roles::states(visit.spi_role, Role::Switch, visit.spi_states)
-                        | node.states & (State::Hidden | State::Disabled);
-                }
+            Role::Button
+                if visit.spi_role == SpiRole::ToggleButton
+                    && !visit.inner.in_document
+                    && visit.object.action_name(0).await.or_default()? == "toggle" =>
+            {
+                node.role = Role::Switch;
+                node.states = roles::states(visit.spi_role, Role::Switch, visit.spi_states)
+                    | node.states & (State::Hidden | State::Disabled);
             }
             Role::Generic if visit.spi_role == SpiRole::ScrollPane && self.in_page(visit) => node.role = Role::Tabpanel,
             _ => {}
@@ -128,7 +130,8 @@ impl Walk<'_> {
             Some(facts) => facts.name.clone(),
             None => label.name().await.or_default()?,
         };
-        if !name.trim().is_empty() && !(self.quirks.class_as_name && gtk::is_class_name(&name)) {
+        let is_class = self.quirks.class_as_name && gtk::is_class_name(&name);
+        if !name.trim().is_empty() && !is_class {
             node.name = name.trim_end_matches([':', '：', ' ']).to_owned();
             node.label = Some(label.id(Part::Whole));
         }

@@ -85,11 +85,8 @@ impl AppReader<'_> {
         // Firefox fetches each kind of fact when first asked. Chromium builds a page's tree when first asked.
         let patience = self.plan.deadline.share(0.5).within(PATIENCE_FOR_FILL_IN);
         let mut is_settled = !quirks.fills_in_lazily;
-        while quirks.words != Words::Labels
-            && !self.app.warmed_up.get()
-            && !(is_settled && has_page(&contents))
-            && !patience.passed()
-        {
+        let is_cold_browser = quirks.words != Words::Labels && !self.app.warmed_up.get();
+        while is_cold_browser && !(patience.passed() || is_settled && has_page(&contents)) {
             Deadline::after(FILL_IN_PAUSE).reached().await;
             let again = self.read_once().await?;
             is_settled = again == contents;

@@ -59,7 +59,8 @@ pub fn name_from_content(node: &mut Node) {
     let is_plain = |child: &Node| {
         matches!(child.role, Role::Text | Role::Img) && !child.is_interactive() && child.children.is_empty()
     };
-    if !node.role.is_named_by_content() && !(node.is(State::Clickable) && node.children.iter().all(is_plain)) {
+    let is_clickable_text = node.is(State::Clickable) && node.children.iter().all(is_plain);
+    if !node.role.is_named_by_content() && !is_clickable_text {
         return;
     }
     if node.name.is_empty() {
