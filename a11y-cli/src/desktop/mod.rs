@@ -8,6 +8,7 @@ mod process;
 mod quirks;
 mod read;
 mod screenshot;
+mod scrollbar;
 mod watch;
 
 use std::cell::{Cell, RefCell};
@@ -24,7 +25,10 @@ use crate::client::Refs;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::surface::{Details, Located, Outcome, Reading, Scope, Sight, Step, Surface};
-use crate::tree::{ElementId, Node, Part, Role, State};
+use crate::tree::{CellAddress, ElementId, Node, Part, Role, State};
+
+/// The number that a header goes by among its table's rows.
+const HEADER_ROW: u32 = u32::MAX;
 
 pub struct Desktop {
     display: Arc<Display>,
@@ -131,8 +135,9 @@ impl Desktop {
         let ElementId::Accessible { app, path, part } = id else { return Ok(None) };
         let object = Object::new(&self.app_named(app).ok_or(CallError::Refused)?, path.clone());
         Ok(match part {
+            Part::Cell(CellAddress { row: HEADER_ROW, .. }) | Part::Row(HEADER_ROW) => None,
             Part::Cell(address) => Some(object.cell(address.row, address.column).await?),
-            Part::Row(_) => None,
+            Part::Row(row) => Some(object.cell(*row, 0).await?),
             Part::Whole | Part::RowOfCell | Part::Text(_) | Part::Page => Some(object),
         })
     }
@@ -212,14 +217,12 @@ impl Surface for Desktop {
             );
         }
         if node.role.is_cell() {
+            // LibreOffice escapes a formula's separators, and then cuts it off at the first one.
+            let formula = object.attributes().await.or_default()?.remove("Formula");
             details.facts.extend(
-                object
-                    .attributes()
-                    .await
-                    .or_default()?
-                    .remove("Formula")
-                    .filter(|formula| !formula.is_empty())
-                    .map(|formula| ("formula", formula)),
+                formula
+                    .filter(|formula| !formula.is_empty() && !formula.contains('\\'))
+                    .map(|formula| ("formula", format!("={formula}"))),
             );
         }
         Ok(details)

@@ -91,12 +91,14 @@ pub struct RefTable {
     clock: u64,
     numbers: HashMap<Identity, Ref>,
     known: HashMap<Ref, Known>,
+    /// The refs retired most recently, so that a list of changes can still say which went.
+    retired: HashMap<Identity, Ref>,
 }
 
 impl RefTable {
     /// Numbers below `next` were given out by an earlier table, and are stale here.
     pub fn starting_at(next: u64) -> Self {
-        Self { next, clock: 0, numbers: HashMap::new(), known: HashMap::new() }
+        Self { next, clock: 0, numbers: HashMap::new(), known: HashMap::new(), retired: HashMap::new() }
     }
 
     pub fn next_number(&self) -> u64 {
@@ -104,7 +106,8 @@ impl RefTable {
     }
 
     pub fn of(&self, node: &Node) -> Option<Ref> {
-        self.numbers.get(&node.identity()).copied()
+        let identity = node.identity();
+        self.numbers.get(&identity).or(self.retired.get(&identity)).copied()
     }
 
     pub(super) fn show(&mut self, node: &Node, row: Option<(ElementId, u32)>) -> Ref {
@@ -135,6 +138,11 @@ impl RefTable {
 
     /// Retires the refs of elements that are known to be gone.
     pub fn retire(&mut self, is_gone: impl Fn(&ElementId) -> bool) {
+        if self.retired.len() > MOST_REFS / 20 {
+            self.retired = HashMap::new();
+        }
+        let gone = self.numbers.iter().filter(|(identity, _)| is_gone(&identity.id));
+        self.retired.extend(gone.map(|(identity, reference)| (identity.clone(), *reference)));
         self.retain(|known| !is_gone(&known.identity.id));
     }
 

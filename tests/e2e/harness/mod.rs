@@ -1,5 +1,6 @@
 //! A private desktop, and the binary run against it with nothing in its environment but what a test gives.
 
+mod controls;
 mod reply;
 
 use std::io::Write;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 pub use a11y_test_support::*;
+pub use controls::{Controls, Toolkit, fixture};
 pub use reply::Reply;
 use tempfile::TempDir;
 
@@ -91,7 +93,7 @@ impl Desktop {
     #[track_caller]
     pub fn reference(&self, wanted: &str) -> String {
         let mut snapshot = String::new();
-        let patience = soon();
+        let patience = std::time::Instant::now() + std::time::Duration::from_secs(20);
         while !snapshot.contains(wanted) && std::time::Instant::now() < patience {
             snapshot = self.ok(&["snapshot"]);
         }

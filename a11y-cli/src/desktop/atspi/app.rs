@@ -83,10 +83,7 @@ impl App {
         if self.pid.is_some_and(process::is_stopped) {
             return Err(CallError::Silent);
         }
-        if self.link.is_hung() {
-            // An app that has just been continued needs a moment to answer the call left waiting.
-            Deadline::after(Duration::from_millis(5)).reached().await;
-        }
+        self.link.await_recovery(Duration::from_millis(5)).await;
         self.profile.get_or_try_init(|| self.introduce()).await
     }
 

@@ -75,7 +75,7 @@ impl Link {
         }
     }
 
-    pub fn is_hung(&self) -> bool {
+    fn is_hung(&self) -> bool {
         self.hung.get()
     }
 
@@ -105,23 +105,32 @@ impl Link {
             // An app that is still answering the calls ahead of this one is slow, not hung.
             wait = PATIENCE.saturating_sub(self.last_answer.get().elapsed());
             if wait.is_zero() {
-                self.give_up(over);
-                return Err(CallError::Silent);
+                return Err(self.give_up(over).await);
             }
         }
     }
 
-    /// Later calls fail at once, until one left waiting in the background gets its answer.
-    fn give_up(&self, over: &Connection) {
-        if self.hung.replace(true) {
-            return;
+    /// Tells a call that the toolkit forgot to answer from an app that has hung.
+    ///
+    /// After a hang, calls fail at once until one left waiting in the background gets its answer.
+    async fn give_up(&self, over: &Connection) -> CallError {
+        if !self.hung.replace(true) {
+            let (over, name, hung) = (over.clone(), self.name.clone(), self.hung.clone());
+            tokio::task::spawn_local(async move {
+                let _ = over
+                    .call_method(Some(&*name), super::object::ROOT, Some("org.a11y.atspi.Accessible"), "GetRole", &())
+                    .await;
+                hung.set(false);
+            });
         }
-        let (over, name, hung) = (over.clone(), self.name.clone(), self.hung.clone());
-        tokio::task::spawn_local(async move {
-            let _ = over
-                .call_method(Some(&*name), super::object::ROOT, Some("org.a11y.atspi.Accessible"), "GetRole", &())
-                .await;
-            hung.set(false);
-        });
+        self.await_recovery(PATIENCE / 20).await;
+        if self.is_hung() { CallError::Silent } else { CallError::Refused }
+    }
+
+    /// Gives the call that was left waiting a moment to be answered.
+    pub async fn await_recovery(&self, moment: Duration) {
+        if self.is_hung() {
+            Deadline::after(moment).reached().await;
+        }
     }
 }

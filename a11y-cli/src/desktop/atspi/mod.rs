@@ -15,6 +15,6 @@ pub use bulk::{Bulk, Facts};
 pub use bus::Bus;
 pub use events::Signal;
 pub use link::{Answer, CallError, Optional};
-pub use object::{Interface, Object, SpiStates};
+pub use object::{Interface, Object, PADDING, SpiStates};
 
 pub use atspi_common::{Role as SpiRole, State as SpiState};

@@ -18,6 +18,8 @@ use crate::tree::{ElementId, Part};
 pub(super) const ROOT: &str = "/org/a11y/atspi/accessible/root";
 const NULL: &str = "/org/a11y/atspi/null";
 const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+/// Firefox puts this after each character that takes two of its offsets.
+pub const PADDING: char = '\u{feff}';
 const LABELLED_BY: u32 = 2;
 const GRANULARITY_LINE: u32 = 3;
 
@@ -234,6 +236,11 @@ impl Object {
 
     /// `end` must be a real offset: GTK 4 gives nothing for -1.
     pub async fn text(&self, start: i32, end: i32) -> Answer<String> {
+        Ok(self.padded_text(start, end).await?.replace(PADDING, ""))
+    }
+
+    /// The text with one character for each offset.
+    pub async fn padded_text(&self, start: i32, end: i32) -> Answer<String> {
         if end == start { Ok(String::new()) } else { self.call(Interface::Text, "GetText", &(start, end)).await }
     }
 

@@ -2,14 +2,20 @@
 
 use a11y_display::{Point, Rect, WindowKind};
 
+use std::time::Duration;
+
 use super::Subject;
+use super::subject::PATIENCE;
 use crate::desktop::atspi::{Object, Optional};
+use crate::desktop::quirks::Words;
 use crate::desktop::read::{id_of, is_floating};
 use crate::error::{Code, Error, Result};
-use crate::tree::{ElementId, Node, Role, State};
+use crate::surface::Sight;
+use crate::tree::{ElementId, Node, Role, State, path_to};
 
 /// Room to leave between the screen's edge and an element that is brought on to it.
 const MARGIN: i32 = 8;
+const FADE: Duration = Duration::from_millis(300);
 
 impl Subject<'_> {
     /// Raises, opens, scrolls and moves whatever it takes. The inner error is why nothing can reach it.
@@ -24,7 +30,7 @@ impl Subject<'_> {
             self.raise().await?;
         }
         // Things slide into place, and Chromium's first answer to a hit test is a guess.
-        let patience = self.deadline.share(0.5).within(super::subject::PATIENCE / 3);
+        let patience = self.deadline.share(0.5).within(PATIENCE / 3);
         loop {
             match self.uncovered_point().await {
                 Err(error) if error.code == Code::Covered && !patience.passed() => drop(self.refresh().await?),
@@ -35,46 +41,51 @@ impl Subject<'_> {
 
     /// An open menu takes the next click to close itself, and the click would then do nothing.
     pub async fn dismiss_other_menus(&mut self) -> Result<()> {
-        let is_menu_entry =
-            self.node().role.is_menu_entry() && !self.element.path().iter().any(|node| node.role == Role::Document);
-        for _ in 0..8 {
-            let popups = || {
-                self.desktop
-                    .windows()
-                    .map(|windows| windows.iter().filter(|window| window.kind == WindowKind::Popup).count())
-            };
-            let is_open = |node: &Node| {
-                node.is(State::Popup)
-                    && !node.is(State::Hidden)
-                    && (node.role != Role::Dialog || node.is(State::Modal) || !self.quirks.scrolls_itself)
-            };
-            let in_page = |path: &[&Node]| {
-                path.iter().any(|node| node.role == Role::Document)
-                    && !path.iter().any(|node| node.role == Role::Combobox)
-            };
-            let open = crate::tree::path_to(&self.element.sight.roots, &is_open).filter(|path| !in_page(path));
-            let before = popups()?;
-            let is_part_of_it = self.is_in_popup() || is_menu_entry || self.node().descendants().any(is_open);
-            if open.is_none() || is_part_of_it {
-                return Ok(());
+        let mut waited_for_fade = false;
+        let levels = |menu: &Node| menu.descendants().filter(|node| node.is(State::Popup)).count();
+        while let Some(menu) = self.other_open_menu()? {
+            // Escape closes one level at a time.
+            let one_closed = |sight: &Sight| sight.get(&menu.id).is_none_or(|now| levels(now) < levels(&menu));
+            // Escape for a popover that is already fading out would go to its dialog, and cancel that.
+            if menu.role == Role::Dialog
+                && !std::mem::replace(&mut waited_for_fade, true)
+                && self.look_around(FADE, one_closed).await?
+            {
+                continue;
             }
             self.desktop.press_named(&["Escape"], self.deadline).await?;
             self.catch_up().await;
-            if before > 0 {
-                self.eventually(async || Ok(popups().is_ok_and(|now| now < before))).await?;
-            }
-            let was_open = open.and_then(|path| path.last().map(|node| Node::clone(node)));
-            if !self.refresh().await? {
-                return Ok(());
-            }
-            if let Some(still) = was_open
-                .and_then(|was| self.element.sight.get(&was.id))
-                .filter(|node| node.is(State::Popup) && popups().is_ok_and(|now| now == before))
-            {
-                return Err(covered_by(still));
+            if !self.look_around(PATIENCE, one_closed).await? {
+                return Err(covered_by(&menu));
             }
         }
         Ok(())
+    }
+
+    /// An open menu, list or popover of the same app that this element has no part in.
+    fn other_open_menu(&self) -> Result<Option<Node>> {
+        let path = self.element.path();
+        let in_page =
+            |path: &[&Node]| self.quirks.words != Words::Labels && path.iter().any(|node| node.role == Role::Document);
+        // A menu bar switches menus by itself.
+        if self.is_in_popup() || self.node().role.is_menu_entry() && !in_page(&path) {
+            return Ok(None);
+        }
+        let windows = self.app_windows()?;
+        // A page's own menus, and a browser's bubbles, let clicks through.
+        let takes_clicks = |node: &Node| {
+            node.is(State::Popup)
+                && !node.children.is_empty()
+                && (node.role != Role::Dialog || self.quirks.words == Words::Labels)
+        };
+        let own_roots =
+            self.element.sight.roots.iter().filter(|root| windows.iter().any(|window| id_of(window) == root.id));
+        let mut open = own_roots.filter_map(|root| path_to(std::slice::from_ref(root), &takes_clicks));
+        let is_other = |menu: &Vec<&Node>| {
+            (!in_page(menu) || menu.iter().any(|node| node.role == Role::Combobox))
+                && !menu.iter().skip(1).any(|node| node.id == *self.element.id())
+        };
+        Ok(open.find(is_other).and_then(|menu| menu.last().copied().cloned()))
     }
 
     async fn move_on_screen(&mut self) -> Result<()> {

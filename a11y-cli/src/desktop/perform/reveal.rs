@@ -2,10 +2,13 @@
 
 use a11y_display::{Direction, Point, Rect};
 
+use futures_util::future::try_join_all;
+
 use super::Subject;
 use crate::command::Verb;
-use crate::desktop::atspi::{Answer, Interface, Object, Optional, SpiRole, SpiState};
+use crate::desktop::atspi::{Interface, Object, Optional, SpiRole, SpiState};
 use crate::desktop::read::Placement;
+use crate::desktop::scrollbar;
 use crate::error::Result;
 use crate::tree::{ElementId, Node, Part, Role, State};
 
@@ -93,8 +96,9 @@ impl Subject<'_> {
 
     async fn scroll_to(&mut self) -> Result<bool> {
         let Some(object) = self.object.clone() else { return Ok(false) };
-        if matches!(self.element.id(), ElementId::Accessible { part: Part::Cell(_), .. }) {
+        if self.element.entry().in_sheet() {
             // A sheet's scroll bars reach only as far as its contents, and its cursor goes anywhere.
+            self.refuse_if_editing().await?;
             return self.move_cursor_to(&object).await;
         }
         if self.quirks.scrolls_itself {
@@ -107,7 +111,7 @@ impl Subject<'_> {
                 panes.push(ancestor);
             }
         }
-        let mut moved = false;
+        let mut moved = self.quirks.recycles_rows && self.approach_row(panes.first()).await?;
         if self.quirks.every_box_clips {
             for pane in &panes {
                 moved |= self.turn_wheel(&object, pane, placement).await?;
@@ -120,6 +124,36 @@ impl Subject<'_> {
             }
         }
         Ok(moved)
+    }
+
+    /// A recycled row has no position until it is in view, so its distance is counted in rows.
+    async fn approach_row(&self, pane: Option<&Object>) -> Result<bool> {
+        let path = self.element.path();
+        let (Some(pane), Some(row)) = (pane, path.iter().rfind(|node| node.role.is_row())) else { return Ok(false) };
+        let (Some(row), Some(bar)) =
+            (self.desktop.object_of(&row.id).await?, scrollbar::of_pane(pane, SpiState::Vertical).await?)
+        else {
+            return Ok(false);
+        };
+        let list = row.parent().await?;
+        for attempt in 0..8 {
+            let rows = list.children().await?;
+            let extents = try_join_all(rows.iter().map(async |row| row.extents().await.or_default())).await?;
+            let in_view: Vec<(usize, &Rect)> =
+                extents.iter().enumerate().filter(|(_, extents)| !extents.is_empty()).collect();
+            let (Some(wanted), [(first, top), .., (last, bottom)]) =
+                (rows.iter().position(|other| other.path == row.path), &in_view[..])
+            else {
+                break;
+            };
+            if (*first..=*last).contains(&wanted) {
+                return Ok(attempt > 0);
+            }
+            let pitch = f64::from(bottom.y - top.y) / (last - first) as f64;
+            bar.set_value(0, bar.value().await? + pitch * (wanted as f64 - (first + last) as f64 / 2.0)).await?;
+            self.eventually_briefly(async || Ok(!row.extents().await?.is_empty())).await;
+        }
+        Ok(false)
     }
 
     async fn move_scrollbars(&self, object: &Object, pane: &Object) -> Result<bool> {
@@ -138,7 +172,10 @@ impl Subject<'_> {
         } else {
             view
         };
-        let (across, down) = (scrollbar(pane, SpiState::Horizontal).await?, scrollbar(pane, SpiState::Vertical).await?);
+        let (across, down) = (
+            scrollbar::of_pane(pane, SpiState::Horizontal).await?,
+            scrollbar::of_pane(pane, SpiState::Vertical).await?,
+        );
         let Some(sweeper) = down.as_ref().or(across.as_ref()) else { return Ok(false) };
         let (low, high) = sweeper.value_range().await?;
         let guess = match (self.element.entry().row, object.parent().await.optional()?) {
@@ -240,22 +277,4 @@ impl Subject<'_> {
         let margin = Point { x: area.x + 2, y: area.center().y };
         Ok(if is_crowded { [margin, area.center()] } else { [area.center(), margin] }.into_iter().find(is_safe))
     }
-}
-
-/// A scroll pane's bar along one axis, or the part of it that has the value.
-pub async fn scrollbar(pane: &Object, axis: SpiState) -> Answer<Option<Object>> {
-    for child in pane.children().await.or_default()? {
-        if child.role().await.optional()? != Some(SpiRole::ScrollBar)
-            || !child.states().await.or_default()?.contains(axis)
-        {
-            continue;
-        }
-        let bar = if child.offers(Interface::Value).await? { Some(child) } else { child.child(0).await.optional()? };
-        if let Some(bar) = bar
-            && bar.value_range().await.optional()?.is_some_and(|(low, high)| low < high)
-        {
-            return Ok(Some(bar));
-        }
-    }
-    Ok(None)
 }

@@ -12,8 +12,8 @@ use crate::desktop::atspi::{Answer, CallError, Object};
 use crate::desktop::quirks::{self, Quirks};
 use crate::desktop::read::{AppReader, Placement, id_of, is_floating};
 use crate::error::{Code, Result};
-use crate::surface::{Located, Reading, Scope};
-use crate::tree::{Node, State};
+use crate::surface::{Hidden, Located, Reading, Scope, Sight};
+use crate::tree::{CellAddress, CellRange, ElementId, Node, State};
 
 /// How long the app gets to show the effect of a preparatory step, such as scrolling or focusing.
 pub const PATIENCE: Duration = Duration::from_millis(1500);
@@ -117,9 +117,48 @@ impl<'d> Subject<'d> {
 
     /// Reads it again. False if it is not in view; an error if it is now another element.
     pub async fn refresh(&mut self) -> Result<bool> {
+        let sight = self.look().await?;
+        self.adopt(&sight).await
+    }
+
+    async fn look(&self) -> Result<Rc<Sight>> {
         let reading = Reading::from(Scope::Around(self.element.id().clone()));
-        let sight = Rc::new(self.desktop.read_windows(&reading, self.deadline).await?);
-        let Some(fresh) = Located::new(&sight, self.element.id()) else { return Ok(false) };
+        Ok(Rc::new(self.desktop.read_windows(&reading, self.deadline).await?))
+    }
+
+    /// Waits for something else in its app to change, and then reads it again, in view or not.
+    pub async fn look_around(&mut self, patience: Duration, wanted: impl Fn(&Sight) -> bool) -> Result<bool> {
+        let patience = self.deadline.share(0.5).within(patience);
+        loop {
+            let is_last_look = patience.passed();
+            let sight = self.look().await?;
+            if wanted(&sight) {
+                if !self.adopt(&sight).await? {
+                    let everything = Reading {
+                        hidden: Hidden::All,
+                        cells: self.its_row(),
+                        ..Scope::Around(self.element.id().clone()).into()
+                    };
+                    let sight = Rc::new(self.desktop.read_windows(&everything, self.deadline).await?);
+                    self.adopt(&sight).await?.then_some(()).ok_or(CallError::Refused)?;
+                }
+                return Ok(true);
+            }
+            if is_last_look {
+                return Ok(false);
+            }
+            patience.within(POLL).reached().await;
+        }
+    }
+
+    fn its_row(&self) -> Option<(ElementId, CellRange)> {
+        let entry = self.element.entry();
+        let cell = CellAddress { row: entry.row?, column: entry.node.index.filter(|_| entry.in_sheet()).unwrap_or(0) };
+        Some((entry.table?.id.clone(), cell.into()))
+    }
+
+    async fn adopt(&mut self, sight: &Rc<Sight>) -> Result<bool> {
+        let Some(fresh) = Located::new(sight, self.element.id()) else { return Ok(false) };
         let (was, now) = (self.node(), fresh.node());
         if (was.role, &was.name, was.row_content) != (now.role, &now.name, now.row_content) {
             return Err(Code::StaleRef

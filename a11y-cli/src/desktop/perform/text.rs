@@ -12,11 +12,14 @@ use crate::tree::{Node, Role, State};
 impl Subject<'_> {
     /// Gives it the keyboard focus, and makes sure that it has it.
     pub async fn focus(&mut self) -> Result<Outcome> {
-        self.dismiss_other_menus().await?;
         let had_focus = self.window.active && self.node().descendants().any(|node| node.is(State::Focused));
+        if !had_focus {
+            self.dismiss_other_menus().await?;
+        }
         self.bring_forward().await?;
         let Some(object) = self.object.clone().filter(|_| !had_focus) else { return Ok(BY_ACCESSIBILITY) };
         if self.element.entry().in_sheet() && self.via != Some(Route::Pointer) {
+            self.refuse_if_editing().await?;
             return Ok(if self.move_cursor_to(&object).await? {
                 BY_ACCESSIBILITY
             } else {

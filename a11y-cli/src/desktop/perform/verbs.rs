@@ -2,12 +2,12 @@
 
 use a11y_display::{Button, Direction, Point};
 
-use super::reveal::scrollbar;
 use super::{BY_ACCESSIBILITY, BY_KEYBOARD, BY_POINTER, Subject, no_route};
 use crate::command::{Route, Verb};
 use crate::desktop::atspi::{Interface, Object, Optional, SpiRole, SpiState};
 use crate::desktop::quirks::Words;
 use crate::desktop::read::number;
+use crate::desktop::scrollbar;
 use crate::error::{Code, Result};
 use crate::surface::{Outcome, Place};
 use crate::tree::{Role, State, fold, quote};
@@ -153,7 +153,11 @@ impl Subject<'_> {
                 (_, _, Err(_)) => self.click().await,
             };
         }
-        if let Some(index) = self.find_action(&["expand or contract"]).await? {
+        if let Some(row) = self.may_use_accessibility().filter(|_| self.quirks.recycles_rows) {
+            // The row's expander has the action.
+            self.object = row.child(0).await.optional()?.or(Some(row));
+        }
+        if let Some(index) = self.find_action(&["expand or contract", "listitem.toggle-expand"]).await? {
             self.bring_forward().await?;
             if self.run_action(index).await? {
                 return Ok(BY_ACCESSIBILITY);
@@ -275,7 +279,7 @@ impl Subject<'_> {
             };
             for pane in object.ancestors().await? {
                 if pane.role().await.optional()? == Some(SpiRole::ScrollPane)
-                    && let Some(bar) = scrollbar(&pane, axis).await?
+                    && let Some(bar) = scrollbar::of_pane(&pane, axis).await?
                 {
                     self.bring_forward().await?;
                     let sign = if matches!(direction, Direction::Up | Direction::Left) { -1.0 } else { 1.0 };

@@ -24,6 +24,8 @@ pub const GTK4: Quirks = Quirks {
     presence: Presence::ContainsItself,
     disabled_is_not_inherited: true,
     class_as_name: true,
+    locates_text: false,
+    recycles_rows: true,
     leaks_passwords: true,
     misplaced_popovers: true,
     true_hit_test: true,
@@ -43,6 +45,11 @@ pub fn is_class_name(name: &str) -> bool {
         rest.starts_with(|c: char| c.is_ascii_uppercase())
             && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     })
+}
+
+/// These draw their rows or their choice themselves, and tell no one.
+pub fn hides_its_contents(class: &str) -> bool {
+    matches!(class, "GtkTreeView" | "GtkIconView" | "GtkComboBox" | "GtkComboBoxText")
 }
 
 /// Whether an entry draws something other than its text. Only a mask does.

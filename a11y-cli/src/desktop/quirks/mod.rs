@@ -58,6 +58,12 @@ pub struct Quirks {
     pub disabled_is_not_inherited: bool,
     /// An object with no name reports its class, such as `GtkButton`.
     pub class_as_name: bool,
+    /// Lists have no table interface, and reuse a few hundred widgets for all their rows.
+    pub recycles_rows: bool,
+    /// `GetOffsetAtPoint` is answered.
+    pub locates_text: bool,
+    /// A tree makes a new object each time that it is asked for a cell.
+    pub fleeting_tree_cells: bool,
     /// `GetText` gives a masked entry's real text, and its role may be plain text.
     pub leaks_passwords: bool,
     /// Popovers have windows of their own, and report coordinates that are not theirs.
@@ -101,6 +107,9 @@ pub const STANDARD: Quirks = Quirks {
     ordered_children: false,
     disabled_is_not_inherited: false,
     class_as_name: false,
+    fleeting_tree_cells: false,
+    locates_text: true,
+    recycles_rows: false,
     leaks_passwords: false,
     misplaced_popovers: false,
     unlisted_popups: false,

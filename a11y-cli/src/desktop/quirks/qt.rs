@@ -7,6 +7,7 @@ use super::{Quirks, STANDARD, SetText};
 pub const QT: Quirks = Quirks {
     every_box_clips: true,
     unlisted_popups: true,
+    fleeting_tree_cells: true,
     combobox_named_by_value: true,
     // `Toggle` flips the state without emitting `clicked`, which most apps listen to.
     click_actions: &["press"],

@@ -24,14 +24,28 @@ impl Walk<'_> {
             node.role = contents.role;
         }
         self.reshape(&visit, &mut node).await?;
+        if self.quirks.recycles_rows {
+            super::recycled::reshape(&mut node);
+        }
+        let is_opaque = self.quirks.class_as_name
+            && !node.descendants().any(|part| part.is(State::Editable))
+            && matches!(node.role, Role::Generic | Role::Combobox);
+        if is_opaque && gtk::hides_its_contents(&self.reported_name(&visit).await?) {
+            node.role = if node.role == Role::Generic { Role::Table } else { node.role };
+            node.note = Some("contents only in a screenshot".into());
+        }
         Ok(node)
     }
 
+    async fn reported_name(&self, visit: &Visit<'_>) -> Answer<String> {
+        match visit.facts {
+            Some(facts) => Ok(facts.name.clone()),
+            None => visit.object.name().await.or_default(),
+        }
+    }
+
     async fn own_name(&self, visit: &Visit<'_>) -> Answer<String> {
-        let name = match visit.facts {
-            Some(facts) => facts.name.clone(),
-            None => visit.object.name().await.or_default()?,
-        };
+        let name = self.reported_name(visit).await?;
         let is_class = self.quirks.class_as_name && visit.spi_role != SpiRole::Label && gtk::is_class_name(&name);
         Ok(if is_class { String::new() } else { name })
     }
@@ -44,7 +58,9 @@ impl Walk<'_> {
         let is_editable = visit.spi_states.contains(SpiState::Editable);
         match node.role {
             // Rich-text editors in pages, and the paragraphs of a word processor.
-            Role::Generic | Role::Paragraph | Role::Heading if is_editable && visit.inner.in_document => {
+            Role::Generic | Role::Paragraph | Role::Heading
+                if is_editable && (visit.inner.in_document || node.role == Role::Paragraph) =>
+            {
                 node.role = Role::Textbox;
                 node.states = roles::states(visit.spi_role, Role::Textbox, visit.spi_states) | State::Multiline;
             }
@@ -230,10 +246,9 @@ impl Walk<'_> {
         let shows = |child: &Node| !child.is(State::Hidden);
         match node.role {
             Role::Menu | Role::MenuItem if !self.in_page(visit) => {
-                // Qt puts a menu inside the entry that opens it. GTK 3 makes the entry itself the menu.
-                if let [inner] = node.children.as_mut_slice()
-                    && inner.role == Role::Menu
-                    && node.role == Role::MenuItem
+                // Qt and GTK 4 put a menu inside the entry that opens it. GTK 3 makes the entry itself the menu.
+                if node.role == Role::MenuItem
+                    && let Some(inner) = node.children.iter_mut().find(|child| child.role == Role::Menu)
                 {
                     (node.role, node.children) = (Role::Menu, std::mem::take(&mut inner.children));
                 } else if node.role == Role::MenuItem
@@ -253,6 +268,14 @@ impl Walk<'_> {
                     list.states |= State::Popup;
                     node.states |= State::Expanded;
                 }
+                // Firefox hangs the list of a page's drop-down on a box of its own, which is never drawn.
+                if node.bounds.is_none() && shows(node) {
+                    node.role = Role::Generic;
+                }
+            }
+            // A page's label is a box round its words, and perhaps round its control.
+            Role::Text if !node.children.is_empty() && self.quirks.words != Words::Labels => {
+                (node.role, node.name) = (Role::Generic, String::new());
             }
             Role::Tablist => lift_pages(visit, node),
             // GTK 3's popovers are drawn inside the window, and marked only as modal.

@@ -1,14 +1,172 @@
-//! GTK 4's lists, which keep widgets for only the rows near the view.
+//! GTK 4's lists, which have no table interface and keep widgets for only the rows near the view.
+//!
+//! A row's number is not exposed. It is worked out from the scroll position, and only where rows of
+//! one height add up to exactly the scrolling range.
 
-use super::walk::{Visit, Walk};
-use crate::desktop::atspi::Answer;
-use crate::tree::{Node, sort_for_reading};
+use std::time::Duration;
+
+use a11y_display::Rect;
+
+use super::table::note_rows;
+use super::walk::{Context, Visit, Walk};
+use crate::deadline::Deadline;
+use crate::desktop::atspi::{Answer, Object, Optional, SpiRole, SpiState};
+use crate::desktop::scrollbar;
+use crate::tree::{CellRange, Node, Role, State};
+
+/// A list is laid out at the next frame after it scrolls.
+const FRAME: Duration = Duration::from_millis(17);
+const FRAMES_TO_WAIT: usize = 30;
+
+/// Rows of one height, and where the view is among them.
+struct Ruler {
+    bar: Object,
+    pitch: f64,
+    rows: u32,
+}
 
 impl Walk<'_> {
     pub(super) async fn read_recycling_list(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
-        let children = self.list_children(visit, node).await?;
-        node.children = self.visit_all(children, visit.inner).await?;
-        sort_for_reading(&mut node.children);
+        let mut children = self.list_children(visit, node).await?;
+        let mut list = visit.object.clone();
+        // A column view is a header row and then a list of rows.
+        if let (SpiRole::TreeTable, Some(inner)) = (visit.spi_role, children.last().cloned())
+            && inner.role().await.optional()? == Some(SpiRole::List)
+        {
+            children.pop();
+            node.role = Role::Table;
+            node.children = self.visit_all(children, visit.inner).await?;
+            children = inner.children().await.or_default()?;
+            list = inner;
+        }
+        let view = list.extents().await.optional()?.and_then(|extents| visit.inner.placement.to_screen(extents));
+        let context =
+            Context { clip: visit.inner.clip.zip(view).and_then(|(clip, view)| clip.intersect(view)), ..visit.inner };
+        let widgets = children.len();
+        let mut rows = self.visit_all(children, context).await?;
+
+        match (scrollbar::of_parent(&visit.object, SpiState::Vertical).await?, view) {
+            _ if rows.len() == widgets && rows.iter().all(|row| row.bounds.is_some()) => {
+                rows.iter_mut().zip(0..).for_each(|(row, index)| row.index = Some(index));
+            }
+            (Some(bar), Some(view)) => match measure(bar, &list, view, &mut rows, context).await? {
+                Some(ruler) => {
+                    if let Some(range) = self.cells_wanted(&node.id) {
+                        rows = self.scroll_through(&ruler, &list, view, range, context).await?;
+                    }
+                    if rows.len() < ruler.rows as usize {
+                        note_rows(node, &rows, ruler.rows);
+                    }
+                }
+                None => {
+                    node.states |= State::Partial;
+                    node.note = Some("scroll for more rows".into());
+                }
+            },
+            _ => {}
+        }
+        if rows.iter().any(|row| row.role == Role::TreeItem) {
+            node.role = Role::Tree;
+            rows.iter_mut().filter(|row| row.role == Role::Option).for_each(|row| row.role = Role::TreeItem);
+        } else if node.role == Role::List {
+            node.role = Role::Listbox;
+        }
+        node.children.extend(rows);
         Ok(())
+    }
+
+    /// Rows far from the view do not exist, so the only way to read them is to go there.
+    async fn scroll_through(
+        &self,
+        ruler: &Ruler,
+        list: &Object,
+        view: Rect,
+        range: CellRange,
+        context: Context,
+    ) -> Answer<Vec<Node>> {
+        let mut read = Vec::new();
+        let mut next = range.first.row;
+        while next <= range.last.row && next < ruler.rows {
+            ruler.bar.set_value(0, f64::from(next) * ruler.pitch).await?;
+            let (mut page, mut earlier) = (Vec::new(), Vec::new());
+            for _ in 0..FRAMES_TO_WAIT {
+                Deadline::after(FRAME).reached().await;
+                page =
+                    self.afresh().visit_all(list.children().await?, Context { reads_hidden: false, ..context }).await?;
+                measure(ruler.bar.clone(), list, view, &mut page, context).await?;
+                if page == earlier && page.iter().any(|row| row.index == Some(next)) {
+                    break;
+                }
+                earlier.clone_from(&page);
+            }
+            page.retain(|row| row.index >= Some(next));
+            let Some(last) = page.last().and_then(|row| row.index) else { break };
+            read.extend(page);
+            next = last + 1;
+        }
+        Ok(read)
+    }
+}
+
+/// Numbers the rows in view, if they can be.
+async fn measure(bar: Object, list: &Object, view: Rect, rows: &mut [Node], context: Context) -> Answer<Option<Ruler>> {
+    let scale = context.placement.scale;
+    // A row that is cut off at the top does not show where it starts.
+    let tops: Vec<i32> = rows.iter().filter_map(|row| row.bounds).map(|bounds| bounds.y).skip(1).collect();
+    let [second, third, ..] = tops[..] else { return Ok(None) };
+    let pitch = f64::from(third - second) / scale;
+    let (offset, (_, farthest), height) =
+        tokio::try_join!(bar.value(), bar.value_range(), async { Ok(list.extents().await?.height) })?;
+    // Whether the bar's range includes the view's own height depends on the release.
+    let totals = [farthest, farthest + f64::from(height)].map(|length| length / pitch);
+    let is_even = tops.windows(2).all(|pair| pair[1] - pair[0] == third - second);
+    let Some(total) = totals.into_iter().find(|total| is_even && (total - total.round()).abs() < 1e-3) else {
+        return Ok(None);
+    };
+    let first = ((offset + f64::from(second - view.y) / scale) / pitch + 0.1).floor() as u32;
+    for (row, index) in rows.iter_mut().filter(|row| row.bounds.is_some()).zip(first.saturating_sub(1)..) {
+        row.index = Some(index);
+    }
+    Ok(Some(Ruler { bar, pitch, rows: total.round() as u32 }))
+}
+
+/// Gives GTK 4's rows and tabs the shape that they have elsewhere.
+pub(super) fn reshape(node: &mut Node) {
+    match node.role {
+        Role::Row => {
+            for title in node.children.iter_mut().filter(|child| child.role == Role::Generic) {
+                title.role = Role::ColumnHeader;
+            }
+            node.states.set(State::Selectable, node.children.iter().any(|cell| cell.role == Role::Cell));
+        }
+        // A tree's row holds an expander, named after the label in it.
+        Role::Option => {
+            for expander in node.children.iter_mut().filter(|child| child.role == Role::Group) {
+                expander.name.clear();
+                if expander.states.intersects(State::Expanded | State::Collapsed) {
+                    node.role = Role::TreeItem;
+                    node.states |= expander.states & (State::Expanded | State::Collapsed);
+                    expander.children.retain(|part| part.role != Role::Button);
+                }
+            }
+        }
+        Role::Menubar => {
+            for entry in node.children.iter_mut().filter(|entry| entry.role == Role::MenuItem) {
+                entry.role = Role::Menu;
+                entry.children.clear();
+            }
+        }
+        Role::Tablist => node.name.clear(),
+        _ => {}
+    }
+    // Every notebook tab is called "Tab". Other names keep their mnemonic's underscore, or say their label twice.
+    let plain = node.name.replace('_', "");
+    let is_label = |part: &Node| {
+        part.role == Role::Text
+            && (node.role == Role::Tab || plain == part.name || plain == format!("{0} {0}", part.name))
+    };
+    let label = node.descendants().find(|part| node.role.is_named_by_content() && is_label(part));
+    if let Some(label) = label.map(|label| label.name.clone()) {
+        node.name = label;
     }
 }

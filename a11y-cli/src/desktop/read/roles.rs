@@ -96,7 +96,7 @@ pub fn states(spi_role: SpiRole, role: Role, spi: SpiStates) -> States {
         states.remove(State::Checked);
     }
     if !role.is_control() && !role.is_collection() && !role.is_cell() && !role.is_row() {
-        states &= State::Modal | State::Busy | State::Focused;
+        states &= State::Modal | State::Busy | State::Focused | State::Expanded | State::Collapsed;
     }
     states
 }

@@ -4,7 +4,7 @@ use a11y_display::{Point, Rect};
 
 use super::table::row_of;
 use super::walk::{Visit, Walk, together};
-use crate::desktop::atspi::{Answer, CallError, Interface, Object, Optional};
+use crate::desktop::atspi::{Answer, CallError, Object, Optional};
 use crate::tree::{CellAddress, CellRange, Node, Part, Role, State};
 
 /// A sheet does not say where its contents end. This many blank rows in a row are taken as the end.
@@ -24,8 +24,6 @@ impl Walk<'_> {
             Some(bounds) => self.range_in_view(visit, bounds).await.optional()?,
             None => None,
         };
-        let cursor =
-            self.cursor(&visit.object).await.optional()?.map(|cell| format!("; cursor at {cell}")).unwrap_or_default();
         let wanted = self.cells_wanted(&node.id).map(|range| {
             let last = CellAddress { row: range.last.row.min(rows - 1), column: range.last.column.min(columns - 1) };
             CellRange { first: range.first, last }
@@ -39,7 +37,7 @@ impl Walk<'_> {
         if let Some(in_view) = in_view {
             self.place_cells(visit, node, in_view).await?;
         }
-        node.note = Some(format!("cells {range}{cursor}"));
+        node.note = Some(format!("cells {range}"));
         Ok(())
     }
 
@@ -50,14 +48,6 @@ impl Walk<'_> {
         let (first, last) =
             tokio::try_join!(cell_at(bounds.x + 2, bounds.y + 2), cell_at(bounds.right() - 3, bounds.bottom() - 3))?;
         Ok(CellRange::between(first, last))
-    }
-
-    /// The first selected cell, which is the cursor unless a range is selected.
-    async fn cursor(&self, sheet: &Object) -> Answer<CellAddress> {
-        match sheet.property::<i32>(Interface::Selection, "NSelectedChildren").await? {
-            1 => address_of(&sheet.object(Interface::Selection, "GetSelectedChild", &0).await?).await,
-            _ => Err(CallError::Refused),
-        }
     }
 
     async fn read_cells(&self, sheet: &Object, range: CellRange) -> Answer<Vec<Node>> {

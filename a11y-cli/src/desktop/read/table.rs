@@ -5,9 +5,10 @@ use std::ops::Range;
 use a11y_display::{Point, Rect};
 
 use super::walk::{Context, Visit, Walk, together};
+use crate::desktop::HEADER_ROW;
 use crate::desktop::atspi::{Answer, Interface, Object, Optional, SpiRole, SpiState};
 use crate::desktop::quirks::Words;
-use crate::tree::{CellRange, ElementId, Node, Part, Role, State};
+use crate::tree::{CellAddress, CellRange, ElementId, Node, Part, Role, State};
 
 /// Of one row of a list or table. A sheet has its own way.
 const MOST_COLUMNS: u32 = 256;
@@ -27,7 +28,7 @@ impl Walk<'_> {
         let makes_cells_on_demand =
             visit.spi_states.contains(SpiState::ManagesDescendants) || self.quirks.shifted_widgets;
         let is_page_table = self.quirks.words != Words::Labels && node.role == Role::Table;
-        if self.quirks.class_as_name {
+        if self.quirks.recycles_rows {
             return self.read_recycling_list(visit, node).await.map(|()| true);
         }
         if !makes_cells_on_demand && !is_page_table || !visit.object.offers(Interface::Table).await? {
@@ -94,6 +95,10 @@ impl Walk<'_> {
             }
         }
         note_rows(node, &read, rows);
+        let mut header = header;
+        if self.quirks.fleeting_tree_cells && node.role == Role::Tree {
+            header.iter_mut().chain(&mut read).for_each(|row| identify_by_place(table, row));
+        }
         node.children = header.into_iter().chain(nest_by_indent(read)).collect();
         Ok(())
     }
@@ -109,7 +114,7 @@ impl Walk<'_> {
         let cells: Vec<Node> = together((0..=columns).map(header_at)).await?.into_iter().flatten().collect();
         let is_shown = cells.iter().any(|cell| cell.bounds.is_some()) || context.clip.is_none();
         Ok((is_shown && cells.iter().any(|cell| !cell.name.is_empty()))
-            .then(|| row_of(table.id(Part::Row(u32::MAX)), None, cells)))
+            .then(|| row_of(table.id(Part::Row(HEADER_ROW)), None, cells)))
     }
 
     async fn read_row(
@@ -253,6 +258,15 @@ pub(super) fn row_of(id: ElementId, index: Option<u32>, mut cells: Vec<Node>) ->
     }
     row.states.set(State::Hidden, row.bounds.is_none());
     Node { children: cells, ..row }
+}
+
+/// With its text, which is checked too, its place is all that tells such a row from another.
+fn identify_by_place(table: &Object, node: &mut Node) {
+    let row = node.index.unwrap_or(HEADER_ROW);
+    node.id = table.id(Part::Row(row));
+    for (cell, column) in node.children.iter_mut().zip(0..) {
+        cell.id = table.id(Part::Cell(CellAddress { row, column }));
+    }
 }
 
 /// Says which rows are missing, if any are.

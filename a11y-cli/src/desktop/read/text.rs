@@ -4,7 +4,7 @@ use a11y_display::{Point, Rect};
 use futures_util::future::LocalBoxFuture;
 
 use super::walk::{Context, Visit, Walk, together};
-use crate::desktop::atspi::{Answer, Interface, Object, Optional, SpiRole};
+use crate::desktop::atspi::{Answer, Interface, Object, Optional, PADDING, SpiRole};
 use crate::desktop::quirks::{Words, gtk};
 use crate::tree::{Node, Part, Role, State};
 
@@ -93,7 +93,9 @@ impl Walk<'_> {
 
     /// The offsets at the field's corners or, where the toolkit cannot say, its start.
     async fn part_in_view(&self, visit: &Visit<'_>, bounds: Option<Rect>, count: i32) -> Answer<(i32, i32)> {
-        let Some(bounds) = bounds else { return Ok((0, WHOLE_UP_TO)) };
+        let Some(bounds) = bounds.filter(|_| self.quirks.locates_text) else {
+            return Ok((0, count.min(if bounds.is_some() { LONGEST_PART } else { WHOLE_UP_TO })));
+        };
         let offset_at = async |x, y| {
             let point = visit.inner.placement.shifted(visit.inner.shift).to_toolkit(Point { x, y });
             let offset = visit
@@ -146,11 +148,11 @@ impl Walk<'_> {
         if !holds_words || !surely_has_text && !object.offers(Interface::Text).await? {
             return Ok(false);
         }
-        let Some(text) = object.text(0, -1).await.optional()? else { return Ok(false) };
+        let Some(text) = object.padded_text(0, -1).await.optional()? else { return Ok(false) };
         let run = |start: usize, words: &str, bounds| {
             let name = if start == 0 { words.trim_start_matches(['•', '◦', '▪']) } else { words };
             Node {
-                name: name.into(),
+                name: name.replace(PADDING, ""),
                 bounds,
                 states: node.states & State::Hidden | State::Inline,
                 ..Node::new(object.id(Part::Text(start as u32)), Role::Text)

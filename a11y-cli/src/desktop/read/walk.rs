@@ -34,6 +34,7 @@ pub struct Context {
     pub reads_hidden: bool,
     /// Inside a row or a button, whose text must not depend on how much of it is scrolled into view.
     pub reads_clipped: bool,
+    pub in_scroll_pane: bool,
     pub in_document: bool,
     pub disabled: bool,
 }
@@ -67,7 +68,24 @@ pub async fn together<T>(calls: impl IntoIterator<Item = impl Future<Output = An
     calls.into_iter().collect::<FuturesOrdered<_>>().try_collect().await
 }
 
+async fn role_of(object: &Object, facts: Option<&Facts>) -> Answer<SpiRole> {
+    match facts {
+        Some(facts) => Ok(facts.role),
+        None => object.role().await,
+    }
+}
+
 impl<'r> Walk<'r> {
+    /// Another walk that takes nothing from this one, for objects that have changed since.
+    pub fn afresh(&self) -> Self {
+        Self {
+            bulk: Bulk::default(),
+            popups: self.popups.clone(),
+            visited: RefCell::default(),
+            cut_short: Cell::default(),
+            ..*self
+        }
+    }
     pub async fn visit_all(&self, objects: Vec<Object>, context: Context) -> Answer<Vec<Node>> {
         Ok(together(objects.into_iter().map(|object| self.visit(object, context)))
             .await?
@@ -103,6 +121,10 @@ impl<'r> Walk<'r> {
             None => object.states().await?,
         };
         let mut is_drawn = self.quirks.presence == Presence::ContainsItself || spi_states.contains(SpiState::Showing);
+        if !is_drawn && context.in_scroll_pane && spi_states.contains(SpiState::Visible) {
+            // Once scrolled, a GTK 3 viewport finds itself out of its own view.
+            is_drawn = role_of(&object, facts).await? == SpiRole::Viewport;
+        }
         // A closed drop-down list is invisible, and still holds the options.
         let exists = is_drawn
             || self.quirks.presence != Presence::ShowingAndVisible
@@ -114,12 +136,16 @@ impl<'r> Walk<'r> {
             return Ok(None);
         }
 
-        let role = async { if let Some(facts) = facts { Ok(facts.role) } else { object.role().await } };
         let extents =
             async { if is_drawn && context.clip.is_some() { object.extents().await.optional() } else { Ok(None) } };
-        let (spi_role, extents) = tokio::try_join!(role, extents)?;
-        let role = roles::role(spi_role, spi_states, context.parent);
-        let mut inner = Context { depth: context.depth + 1, ..context };
+        let (spi_role, extents) = tokio::try_join!(role_of(&object, facts), extents)?;
+        let role = match roles::role(spi_role, spi_states, context.parent) {
+            // Only rows that have been selected before say that they can be.
+            Role::ListItem if self.quirks.recycles_rows => Role::Option,
+            role => role,
+        };
+        let mut inner =
+            Context { depth: context.depth + 1, in_scroll_pane: spi_role == SpiRole::ScrollPane, ..context };
         let mut node = Node::new(object.id(Part::Whole), role);
         node.states = roles::states(spi_role, role, spi_states);
 
@@ -146,12 +172,16 @@ impl<'r> Walk<'r> {
         {
             is_drawn = object.contains(extents.center()).await.or_default()?;
         }
+        if self.quirks.presence == Presence::ContainsItself && extents.is_some_and(Rect::is_empty) {
+            is_drawn = false;
+        }
         // A box with no size of its own may still hold things that have.
         let is_sizeless = area.is_none_or(Rect::is_empty)
             && is_drawn
             && !matches!(role, Role::Menubar)
-            && (!role.is_control() || role == Role::Tab)
-            && !self.quirks.every_box_clips;
+            && (!role.is_control() || role == Role::Tab || node.is(State::Expanded))
+            && !self.quirks.every_box_clips
+            && self.quirks.presence != Presence::ContainsItself;
         let overflows = context.in_document
             && self.quirks.words != Words::Labels
             && is_drawn

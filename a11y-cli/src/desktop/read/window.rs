@@ -140,6 +140,7 @@ impl AppReader<'_> {
             depth: 0,
             reads_hidden: reading.hidden == Hidden::All || reading.hidden == Hidden::Under(id_of(window)),
             reads_clipped: false,
+            in_scroll_pane: false,
             in_document: false,
             disabled: false,
         }
