@@ -54,6 +54,16 @@ install_package_lists() {
   install_packages "${packages[@]}"
 }
 
+install_novnc() {
+  local share
+  for share in /usr/local/share/a11y-cli /usr/share; do
+    [[ ! -f $share/novnc/core/rfb.js ]] || return 0
+  done
+  say "Installing noVNC"
+  as_root apt-get update -qq >&2
+  as_root sh a11y-cli/src/runtime/unpack-novnc.sh >&2
+}
+
 # Under sudo, starts the script again as the user who owns the checkout, so that the build and the
 # desktop are theirs. If only root has Rust, it stays root and hands the files back at the end.
 # Call it once the packages are installed, with the script's arguments.

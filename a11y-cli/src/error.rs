@@ -97,6 +97,12 @@ impl From<a11y_display::Error> for Error {
             ErrorKind::Limit => Code::Limit,
             ErrorKind::NotFound => Code::NotFound,
         };
-        code.because(error.to_string())
+        let failure = code.because(error.to_string());
+        match error {
+            a11y_display::Error::NotInstalled { .. } => failure.with_hint("`a11y-cli display prepare` installs it"),
+            a11y_display::Error::SeveralDisplays(_) => failure.with_hint("set DISPLAY to the one that you mean"),
+            a11y_display::Error::DisplayTaken(_) => failure.with_hint("choose another with --display"),
+            _ => failure,
+        }
     }
 }

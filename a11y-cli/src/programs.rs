@@ -39,8 +39,7 @@ pub fn command_line(caller: &Caller, program: &str, arguments: &[String]) -> Res
 }
 
 fn desktop_entries(caller: &Caller) -> impl Iterator<Item = PathBuf> {
-    let shared = std::env::split_paths(caller.variable("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share"));
-    std::iter::once(caller.data_home()).chain(shared).flat_map(|directory| {
+    caller.data_dirs().flat_map(|directory| {
         let mut paths: Vec<PathBuf> = std::fs::read_dir(directory.join("applications"))
             .into_iter()
             .flatten()

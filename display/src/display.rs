@@ -3,9 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use x11rb::connection::RequestConnection;
+
 use crate::capture::Grabber;
 use crate::input::Held;
-use crate::x11::{Events, Server, Worker};
+use crate::process::Stat;
+use crate::x11::{Events, Server, Worker, server_pid};
 use crate::{DisplayName, Event, Rect, Result, lock};
 
 /// A connection to a display, usable from any number of threads.
@@ -52,6 +55,12 @@ impl Display {
     /// Whether the server accepts synthetic input.
     pub fn has_input(&self) -> bool {
         self.server.extensions.xtest
+    }
+
+    /// Whether this is Xwayland, where input and capture miss every native Wayland window.
+    pub fn is_xwayland(&self) -> bool {
+        server_pid(self.name()).and_then(Stat::of).is_some_and(|server| server.name == "Xwayland")
+            || matches!(self.server.conn.extension_information("XWAYLAND"), Ok(Some(_)))
     }
 
     /// Calls `listener` for every later event, on the event thread, which it must not block.

@@ -38,6 +38,8 @@ pub enum Error {
     SeveralDisplays(Vec<DisplayName>),
     #[error("display {0} belongs to another X server")]
     DisplayTaken(DisplayName),
+    #[error("the desktop on {0} has been stopped")]
+    Stopped(DisplayName),
     #[error("cannot connect to display {display}: {reason}")]
     Connect { display: DisplayName, reason: String },
     #[error("display {display} does not admit this user: {reason}")]
@@ -87,6 +89,7 @@ impl Error {
             | Self::DisplayTaken(_) => ErrorKind::Invalid,
             Self::Connect { .. }
             | Self::NotAdmitted { .. }
+            | Self::Stopped(_)
             | Self::ServerSilent
             | Self::Disconnected(_)
             | Self::NotInstalled { .. }

@@ -15,6 +15,7 @@ mod paths;
 mod process;
 pub mod runtime;
 pub mod session;
+pub mod vnc;
 mod window;
 mod x11;
 
@@ -26,6 +27,7 @@ pub use geometry::{Margins, Point, Rect, Size};
 pub use input::{Button, Direction};
 pub use keys::{Chord, Key, Modifiers, NamedKey};
 pub use name::DisplayName;
+pub use process::Process;
 pub use runtime::{Running, UpOptions};
 pub use session::Session;
 pub use window::{Event, Pong, Window, WindowId, WindowKind};

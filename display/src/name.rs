@@ -1,10 +1,12 @@
 //! The name of a display, and finding the one to use.
 
 use std::fmt;
+use std::fs::File;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Instant;
 
-use crate::{Error, Result, paths, runtime};
+use crate::{Error, Result, paths, process, runtime};
 
 /// A `DISPLAY` value in canonical form: `:99`, `:99.0` and `unix:99` are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,15 +27,15 @@ impl DisplayName {
         self.number
     }
 
-    /// `DISPLAY` if it is set, else the one live desktop that [`runtime::up`] started for this user.
+    /// `DISPLAY` if it is set, else the one desktop that [`runtime::up`] started for this user.
     pub fn discover() -> Result<Option<Self>> {
         if let Some(value) = std::env::var_os("DISPLAY").filter(|value| !value.is_empty()) {
             return value.to_string_lossy().parse().map(Some);
         }
-        let mut live = runtime::live_displays()?;
-        match live.len() {
-            0 | 1 => Ok(live.pop()),
-            _ => Err(Error::SeveralDisplays(live)),
+        let mut started = runtime::started_displays()?;
+        match started.len() {
+            0 | 1 => Ok(started.pop()),
+            _ => Err(Error::SeveralDisplays(started)),
         }
     }
 
@@ -48,7 +50,21 @@ impl DisplayName {
         Ok(dir)
     }
 
-    pub(crate) fn dir_name(&self) -> String {
+    /// The same directory if it is there, for callers that must leave no trace.
+    pub fn existing_state_dir(&self) -> Option<PathBuf> {
+        let user = paths::user_dir();
+        paths::exists_private(&user).ok()?.then(|| user.join(self.dir_name()))
+    }
+
+    /// Locks a file in the state directory. The kernel releases the lock if its holder dies.
+    pub fn take_turn(&self, lock: &str, deadline: Instant) -> Result<File> {
+        let path = self.state_dir()?.join(lock);
+        let file = File::create(&path).map_err(Error::file(&path))?;
+        let locked = process::poll_until(deadline, || Ok(file.try_lock().ok()))?;
+        locked.map(|()| file).ok_or(Error::Timeout("another start or stop on this display"))
+    }
+
+    fn dir_name(&self) -> String {
         self.to_string().trim_start_matches(':').to_owned()
     }
 }

@@ -7,7 +7,10 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::Result;
+use rustix::process::{Pid, Signal, kill_process};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
 
 /// The environment that a process was started with; empty if it cannot be read.
 pub struct Environ(Vec<u8>);
@@ -24,6 +27,9 @@ impl Environ {
     }
 }
 
+/// The kernel's `PF_EXITING` and `PF_SIGNALED`.
+const EXITING_OR_SIGNALED: u64 = 0x404;
+
 /// The fields of `/proc/PID/stat` that are of use here.
 pub struct Stat {
     pub name: String,
@@ -31,6 +37,8 @@ pub struct Stat {
     pub ticks: u64,
     /// With the pid, this identifies a process for good.
     pub start_time: u64,
+    /// It has been killed or has begun to exit, and may still hold its sockets.
+    pub ending: bool,
 }
 
 impl Stat {
@@ -39,8 +47,74 @@ impl Stat {
         let text = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
         let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
         let field = |index| rest.split(' ').nth(index)?.parse::<u64>().ok();
-        let stat = Self { name: name.to_owned(), ticks: field(11)? + field(12)?, start_time: field(19)? };
-        (!rest.starts_with(['Z', 'X'])).then_some(stat)
+        let ending = field(6)? & EXITING_OR_SIGNALED != 0 || field(28)? & 1 << (libc::SIGKILL - 1) != 0;
+        let stat = Self { name: name.to_owned(), ticks: field(11)? + field(12)?, start_time: field(19)?, ending };
+        // The first thread is a zombie while the others, which keep the sockets open, are still leaving.
+        (!rest.starts_with(['Z', 'X']) || field(17)? > 1).then_some(stat)
+    }
+}
+
+/// One process for good: with its start time, a pid cannot come to mean another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Process {
+    pub pid: u32,
+    start_time: u64,
+}
+
+impl Process {
+    pub fn of(pid: u32) -> Option<Self> {
+        Some(Self { pid, start_time: Stat::of(pid)?.start_time })
+    }
+
+    fn stat(&self) -> Option<Stat> {
+        Stat::of(self.pid).filter(|stat| stat.start_time == self.start_time)
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.stat().is_some()
+    }
+
+    /// False from the moment that it is killed.
+    pub fn runs(&self) -> bool {
+        self.stat().is_some_and(|stat| !stat.ending)
+    }
+
+    pub(crate) fn id(&self) -> Option<Pid> {
+        Pid::from_raw(self.pid.cast_signed()).filter(|_| self.exists())
+    }
+
+    /// Asks the processes to exit, kills those that have not within `grace`, and returns when all are gone.
+    pub fn end_all(processes: &[Self], grace: Duration, deadline: Instant) -> Result<()> {
+        let signal_and_wait = |signals: &[Signal], deadline| {
+            for pid in processes.iter().filter_map(Self::id) {
+                // It may have exited just now.
+                signals.iter().for_each(|&signal| _ = kill_process(pid, signal));
+            }
+            poll_until(deadline, || Ok((!processes.iter().any(Self::exists)).then_some(())))
+        };
+        let grace = grace.min(deadline.saturating_duration_since(Instant::now()) / 2);
+        match signal_and_wait(&[Signal::TERM, Signal::CONT], Instant::now() + grace)? {
+            None => signal_and_wait(&[Signal::KILL], deadline)?.ok_or(Error::Timeout("a process to exit")),
+            Some(()) => Ok(()),
+        }
+    }
+}
+
+/// The words that a process was started with.
+pub struct CommandLine(Vec<u8>);
+
+impl CommandLine {
+    pub fn of(pid: u32) -> Option<Self> {
+        fs::read(format!("/proc/{pid}/cmdline")).ok().map(Self)
+    }
+
+    /// An option's value, written `-name value` or, as Xvnc also allows, `-name=value`.
+    pub fn option(&self, name: &str) -> Option<&str> {
+        let mut words = self.0.split(|&byte| byte == 0).map(|word| str::from_utf8(word).unwrap_or_default());
+        let rest = words.find_map(|word| {
+            word.trim_start_matches('-').strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('='))
+        })?;
+        rest.strip_prefix('=').or_else(|| words.next())
     }
 }
 

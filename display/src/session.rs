@@ -1,11 +1,11 @@
 //! Finding the buses that belong to a display, from nothing but its name.
 
-use std::path::Path;
+use std::os::unix::net::UnixStream;
 
 use rustix::net::SocketAddrUnix;
 
 use crate::process::{self, Environ};
-use crate::runtime::Record;
+use crate::runtime::{Record, TOKEN_VARIABLE};
 use crate::x11::connect_unix;
 use crate::{Display, DisplayName};
 
@@ -39,7 +39,8 @@ pub struct Session {
     display: DisplayName,
     runtime_dir: Option<String>,
     authority: Option<String>,
-    is_ours: bool,
+    /// Set on a desktop of our own.
+    token: Option<String>,
 }
 
 impl Session {
@@ -47,22 +48,23 @@ impl Session {
     pub fn find(display: &Display) -> Self {
         match Record::live(display.name()) {
             Some(record) => Self {
-                accessibility_buses: record.accessibility_bus.into_iter().collect(),
-                ..Self::private(display.name(), &record.run_dir)
+                accessibility_buses: record.accessibility_bus.iter().cloned().collect(),
+                ..Self::private(display.name(), &record)
             },
             None => Self::foreign(display),
         }
     }
 
-    /// The session of a desktop that keeps its sockets in `run_dir`.
-    pub(crate) fn private(display: &DisplayName, run_dir: &Path) -> Self {
+    /// The session of a desktop that we started.
+    pub(crate) fn private(display: &DisplayName, record: &Record) -> Self {
+        let run_dir = &record.run_dir;
         Self {
             session_bus: Some(format!("unix:path={}/bus", run_dir.display())),
             accessibility_buses: Vec::new(),
             display: display.clone(),
             runtime_dir: Some(run_dir.display().to_string()),
             authority: None,
-            is_ours: true,
+            token: Some(record.token.clone()),
         }
     }
 
@@ -74,7 +76,7 @@ impl Session {
             display: name.clone(),
             runtime_dir: None,
             authority: server.authority.as_ref().map(|found| found.path.display().to_string()),
-            is_ours: false,
+            token: None,
         };
         let manager = server.window_manager_pid().ok().flatten();
         let apps = display.windows().unwrap_or_default().into_iter().filter_map(|window| window.pid);
@@ -90,7 +92,7 @@ impl Session {
     /// Takes the live buses named in `environ` whose own display satisfies `trusted`.
     fn adopt(&mut self, environ: &Environ, trusted: impl Fn(Option<&DisplayName>) -> bool) {
         let usable = |address: &String| {
-            bus_socket(address).and_then(|socket| connect_unix(&socket).ok()).is_some_and(|socket| {
+            reach_bus(address).is_some_and(|socket| {
                 let daemon = process::peer(&socket).map(Environ::of);
                 trusted(daemon.and_then(|daemon| daemon.get("DISPLAY")?.parse().ok()).as_ref())
             })
@@ -106,8 +108,15 @@ impl Session {
         self.accessibility_buses.extend(new.filter(usable));
     }
 
-    /// The variables to set for an app on this display; `None` means unset.
+    /// The variables to set for an app on this display; `None` means unset. The app ends with the desktop.
     pub fn app_environment(&self) -> Vec<(String, Option<String>)> {
+        let mut variables = self.shell_environment();
+        variables.push((TOKEN_VARIABLE.to_owned(), self.token.clone()));
+        variables
+    }
+
+    /// The same for a person's shell, whose programs are not ours to end.
+    pub fn shell_environment(&self) -> Vec<(String, Option<String>)> {
         let display = self.display.to_string();
         let own = [
             ("DISPLAY", Some(display.as_str())),
@@ -115,7 +124,7 @@ impl Session {
             ("XDG_RUNTIME_DIR", self.runtime_dir.as_deref()),
         ];
         let authority = self.authority.as_deref().map(|path| ("XAUTHORITY", Some(path)));
-        let all = own.into_iter().chain(authority).chain(SWITCHES).chain(self.is_ours.then_some(WITHOUT_GPU));
+        let all = own.into_iter().chain(authority).chain(SWITCHES).chain(self.token.as_ref().map(|_| WITHOUT_GPU));
         all.map(|(name, value)| (name.to_owned(), value.map(str::to_owned))).collect()
     }
 }
@@ -125,6 +134,11 @@ fn published_bus(display: &Display) -> Option<String> {
     let server = &display.server;
     let reply = server.property(server.root, server.atoms.AT_SPI_BUS).ok()?.reply().ok()?;
     String::from_utf8(reply.value).ok().filter(|address| !address.is_empty())
+}
+
+/// A connection to the bus at this address, if it is listening.
+pub(crate) fn reach_bus(address: &str) -> Option<UnixStream> {
+    connect_unix(&bus_socket(address)?).ok()
 }
 
 fn bus_socket(address: &str) -> Option<SocketAddrUnix> {

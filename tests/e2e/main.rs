@@ -3,3 +3,4 @@
 mod harness;
 mod main_job;
 mod matrix;
+mod runtime;

@@ -1,19 +1,20 @@
 //! The command line: parse, hand over, print.
 
-mod probe;
-mod runtime;
+mod manual;
 
-use std::io::{Read, Write};
+use std::io::Read;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use a11y_display::DisplayName;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::command::{Caller, Command, Rendered, Reply, RuntimeCommand};
 use crate::daemon::{self, Request};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
+use crate::{resident, runtime, viewer};
 
 /// Of text on standard input.
 const LONGEST_INPUT: u64 = 8 << 20;
@@ -40,6 +41,13 @@ enum Invocation {
     Runtime(RuntimeCommand),
     #[command(hide = true)]
     Daemon { display: DisplayName },
+    #[command(hide = true)]
+    Supervisor { options: String },
+    #[command(hide = true)]
+    Viewer { options: String },
+    /// Write the man pages and shell completions
+    #[command(hide = true)]
+    Manual { directory: PathBuf },
 }
 
 pub fn main() -> ExitCode {
@@ -60,16 +68,8 @@ pub fn main() -> ExitCode {
         }
         Err(usage) => usage.exit(),
     };
-    // A reader that has closed its pipe has had all that it wants.
-    print(&rendered.stdout, std::io::stdout().lock());
-    print(&rendered.stderr, std::io::stderr().lock());
+    rendered.print();
     ExitCode::from(rendered.exit_status)
-}
-
-fn print(text: &str, mut to: impl Write) {
-    if !text.is_empty() {
-        let _ = to.write_all(format!("{text}\n").as_bytes());
-    }
 }
 
 fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {
@@ -94,20 +94,14 @@ fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {
                 },
             )
         }
-        Invocation::Runtime(RuntimeCommand::Probe) => Ok(Reply::Probe(probe::probe(&caller, timeout)).render(json)),
-        Invocation::Runtime(RuntimeCommand::Display(command)) => Ok(runtime::run(&command, timeout)?.render(json)),
-        Invocation::Daemon { display } => {
-            tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
-            // The client that started it reads a failure from standard output.
-            Ok(daemon::serve(&display)
-                .err()
-                .map(|error| Rendered {
-                    stdout: error.message,
-                    exit_status: error.code.exit_status(),
-                    ..Rendered::default()
-                })
-                .unwrap_or_default())
+        Invocation::Runtime(command) => {
+            let announce = |reply: Reply| reply.render(json).print();
+            Ok(runtime::run(&command, &caller, timeout, announce)?.map(|reply| reply.render(json)).unwrap_or_default())
         }
+        Invocation::Daemon { display } => Ok(resident::live(|| daemon::serve(&display))),
+        Invocation::Supervisor { options } => Ok(resident::live(|| runtime::supervise(&resident::parse(&options)?))),
+        Invocation::Viewer { options } => Ok(resident::live(|| viewer::serve(resident::parse(&options)?))),
+        Invocation::Manual { directory } => manual::write(Cli::command(), &directory).map(|()| Rendered::default()),
     }
 }
 

@@ -4,6 +4,7 @@ mod act;
 mod desktop;
 mod observe;
 mod reply;
+mod report;
 mod runtime;
 mod target;
 
@@ -17,8 +18,9 @@ use serde::{Deserialize, Serialize};
 pub use act::{ActCommand, Action, Route, Verb};
 pub use desktop::{ClipboardCommand, DesktopCommand, Launch, WindowCommand};
 pub use observe::{Find, ObserveCommand, Screenshot, Snapshot, Wait};
-pub use reply::{Acted, Failure, Image, Inspection, Probe, Rendered, Reply};
-pub use runtime::{DisplayCommand, RuntimeCommand};
+pub use reply::{Acted, Failure, Image, Inspection, Rendered, Reply};
+pub use report::{Check, DisplayStatus, DisplayUp, LogEntry, Probe, Report, Subject};
+pub use runtime::{DisplayCommand, RuntimeCommand, Up, View, Which};
 pub use target::{Handle, Target, TextInput};
 
 use crate::error::Result;
@@ -103,5 +105,11 @@ impl Caller {
 
     pub fn data_home(&self) -> PathBuf {
         self.variable("XDG_DATA_HOME").map_or_else(|| self.home().join(".local/share"), PathBuf::from)
+    }
+
+    /// The user's own, then the system's.
+    pub fn data_dirs(&self) -> impl Iterator<Item = PathBuf> {
+        let shared = self.variable("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share");
+        std::iter::once(self.data_home()).chain(std::env::split_paths(shared))
     }
 }

@@ -11,7 +11,8 @@ use super::target::Handle;
 use crate::error::{Code, Result};
 use crate::tree::{Budget, Role};
 
-#[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
+#[derive(Clone, Debug, Subcommand, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum ObserveCommand {
     /// Show what a person would see, one line per element
     Snapshot(Snapshot),

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use a11y_display::{Point, Size};
+use a11y_display::Point;
 use serde::{Deserialize, Serialize};
 
-use super::Route;
+use super::{Report, Route};
 use crate::error::{Code, Error};
 use crate::tree::{Item, Page, quote};
 
@@ -20,9 +21,7 @@ pub enum Reply {
     Inspection(Inspection),
     Image(Image),
     Done { action: String },
-    DisplayUp { display: String, size: Size, already_running: bool },
-    Environment { environment: BTreeMap<String, Option<String>> },
-    Probe(Probe),
+    Report(Report),
     Failure(Failure),
 }
 
@@ -67,20 +66,6 @@ pub struct Image {
     pub clipped: bool,
 }
 
-#[derive(Debug, Default, Serialize)]
-pub struct Probe {
-    pub a11y_available: bool,
-    pub display_available: bool,
-    pub desktop_available: bool,
-    pub vnc_available: bool,
-    pub browser_available: bool,
-    pub screenshot_available: bool,
-    pub input_available: bool,
-    pub apps: usize,
-    pub display: Option<String>,
-    pub problems: Vec<String>,
-}
-
 #[derive(Debug, Serialize)]
 pub struct Failure {
     pub error: String,
@@ -102,11 +87,22 @@ pub struct Rendered {
     pub exit_status: u8,
 }
 
+impl Rendered {
+    pub fn print(&self) {
+        for (text, to) in [(&self.stdout, &mut io::stdout() as &mut dyn Write), (&self.stderr, &mut io::stderr())] {
+            if !text.is_empty() {
+                // A reader that has closed its pipe has had all that it wants.
+                let _ = to.write_all(format!("{text}\n").as_bytes());
+            }
+        }
+    }
+}
+
 impl Reply {
     fn exit_status(&self) -> u8 {
         match self {
             Self::Failure(failure) => failure.code.exit_status(),
-            Self::Probe(probe) if !probe.a11y_available => Code::Unavailable.exit_status(),
+            Self::Report(report) if !report.is_ok() => Code::Unavailable.exit_status(),
             _ => 0,
         }
     }
@@ -171,20 +167,7 @@ impl fmt::Display for Reply {
             }
             Self::Image(image) => write!(f, "{}", image.path.display()),
             Self::Done { action } => write!(f, "ok {action}"),
-            Self::DisplayUp { display, size, already_running } => {
-                write!(f, "ok display {display} {size}{}", if *already_running { " (already running)" } else { "" })
-            }
-            Self::Environment { environment } => {
-                let line = |(name, value): (&String, &Option<String>)| match value
-                    .as_deref()
-                    .and_then(|value| shlex::try_quote(value).ok())
-                {
-                    Some(value) => format!("export {name}={value}"),
-                    None => format!("unset {name}"),
-                };
-                f.write_str(&environment.iter().map(line).collect::<Vec<_>>().join("\n"))
-            }
-            Self::Probe(_) => f.write_str(&self.to_json()),
+            Self::Report(report) => report.fmt(f),
             Self::Failure(failure) => write!(f, "error {}: {}\nhint: {}", failure.code, failure.error, failure.hint),
         }
     }

@@ -1,23 +1,21 @@
 //! The client's side: reaching the daemon, and starting one when there is none.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::os::fd::OwnedFd;
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::unix::net::UnixStream;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use a11y_display::DisplayName;
-use rustix::process::{Pid, Signal, kill_process};
+use a11y_display::{DisplayName, Process};
 
 use super::wire::{Build, Envelope, Files, LONGEST_REQUEST, Request, Response};
 use crate::command::Rendered;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::programs;
+use crate::resident;
 
 /// The daemon's own deadline comes first, and its error says more than ours could.
 const GRACE: Duration = Duration::from_millis(300);
+/// For it to close the browser, which saves its logins then.
+const PATIENCE_FOR_LEAVING: Duration = Duration::from_secs(5);
 
 fn unreachable(error: io::Error) -> Error {
     Code::Unavailable.because(format!("the daemon could not be reached: {error}"))
@@ -64,47 +62,25 @@ fn exchange(mut socket: &UnixStream, line: &[u8], deadline: Deadline) -> io::Res
     Ok(serde_json::from_slice(&answer)?)
 }
 
-/// The daemon closes its standard output once it listens, or writes there why it cannot.
 fn start(display: &DisplayName, files: &Files, deadline: Deadline) -> Result<UnixStream> {
-    let turn = File::create(files.starting()).map_err(unreachable)?;
-    turn.lock().map_err(unreachable)?;
+    let _turn = display.take_turn("daemon.starting", deadline.instant())?;
     if let Ok(socket) = UnixStream::connect(files.socket()) {
         return Ok(socket);
     }
-    let (mut report, daemons_end) = UnixStream::pair().map_err(unreachable)?;
-    let mut command = Command::new(std::env::current_exe().map_err(unreachable)?);
-    command
-        .args(["daemon", &display.to_string()])
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .stdout(OwnedFd::from(daemons_end));
-    programs::detach(command.stderr(File::create(files.log()).map_err(unreachable)?));
-    command.spawn().map_err(unreachable)?;
-    drop(command);
-
-    let mut complaint = String::new();
-    report.set_read_timeout(Some(deadline.remaining().max(Duration::from_millis(1)))).map_err(unreachable)?;
-    report.read_to_string(&mut complaint).map_err(unreachable)?;
-    if !complaint.is_empty() {
-        return Err(Code::Unavailable
-            .because(complaint.trim())
-            .with_hint("check DISPLAY, or start a desktop with `a11y-cli display up`"));
-    }
+    resident::start::<()>(["daemon", &display.to_string()], deadline)?;
     UnixStream::connect(files.socket()).map_err(unreachable)
+}
+
+/// The display's daemon, if one is listening. This starts nothing, and does not wait for it.
+pub fn find(display: &DisplayName) -> Option<Process> {
+    let socket = UnixStream::connect(Files::existing(display)?.socket()).ok()?;
+    Process::of(rustix::net::sockopt::socket_peercred(&socket).ok()?.pid.as_raw_pid().cast_unsigned())
 }
 
 /// Ends the display's daemon, if it has one, and returns once it has gone.
 pub fn stop(display: &DisplayName, deadline: Deadline) -> Result<()> {
-    let Ok(mut socket) = UnixStream::connect(Files::of(display)?.socket()) else { return Ok(()) };
-    let pid: Pid = rustix::net::sockopt::socket_peercred(&socket).map_err(|error| unreachable(error.into()))?.pid;
-    for signal in [Signal::TERM, Signal::KILL] {
-        socket
-            .set_read_timeout(Some(deadline.share(0.3).remaining().max(Duration::from_millis(1))))
-            .map_err(unreachable)?;
-        let _ = kill_process(pid, signal);
-        if !socket.read(&mut [0]).is_err_and(|error| error.kind() == ErrorKind::WouldBlock) {
-            break;
-        }
-    }
+    Process::end_all(find(display).as_slice(), PATIENCE_FOR_LEAVING, deadline.instant())?;
+    // One that was killed has left its socket.
+    let _ = Files::existing(display).map(|files| std::fs::remove_file(files.socket()));
     Ok(())
 }

@@ -3,9 +3,11 @@
 
 mod connect;
 mod dispatch;
+mod journal;
 mod serve;
 mod wire;
 
-pub use connect::{send, stop};
+pub use connect::{find, send, stop};
+pub use journal::recent;
 pub use serve::serve;
 pub use wire::Request;

@@ -14,12 +14,14 @@ use tokio::sync::Notify;
 use tokio::task::{JoinSet, LocalSet};
 
 use super::dispatch::Dispatcher;
+use super::journal;
 use super::wire::{Build, Envelope, Files, LONGEST_REQUEST, Request, Response};
 use crate::client::Refs;
 use crate::command::Reply;
 use crate::deadline::Deadline;
 use crate::desktop::Desktop;
 use crate::error::{Code, Error, Result};
+use crate::resident;
 
 /// For a client to send its request, or to take its reply.
 const PATIENCE_FOR_CLIENT: Duration = Duration::from_secs(30);
@@ -46,7 +48,9 @@ pub fn serve(display: &DisplayName) -> Result<()> {
 
 async fn run(display: &DisplayName) -> Result<()> {
     let files = Files::of(display)?;
-    let connection = Display::connect(display)?;
+    let connection = Display::connect(display).map_err(|error| {
+        Error::from(error).with_hint("check DISPLAY, or start a desktop with `a11y-cli display up`")
+    })?;
     let _only_one = claim(&files).await.map_err(cannot_start)?;
     let refs = Rc::new(Refs::open(&files.refs()).map_err(cannot_start)?);
     let _ = std::fs::remove_file(files.socket());
@@ -57,8 +61,7 @@ async fn run(display: &DisplayName) -> Result<()> {
     );
     let dispatcher = Dispatcher::new(Desktop::new(connection, refs.clone()), refs);
     let daemon = Rc::new(Daemon { dispatcher, files, build: Build::current(), outdated: Notify::new() });
-    rustix::stdio::dup2_stdout(File::options().write(true).open("/dev/null").map_err(cannot_start)?)
-        .map_err(|error| cannot_start(error.into()))?;
+    resident::ready(&(), &display.state_dir()?.join("daemon.log"))?;
 
     let mut connections = JoinSet::new();
     let time_to_finish = loop {
@@ -128,7 +131,10 @@ impl Daemon {
                 Response::Leaving
             }
             (_, Ok(Envelope { request, .. })) => {
-                Response::Reply(self.dispatcher.reply_to(&request).await.render(request.json))
+                let mut entry = journal::Entry::begin(&self.files, &request);
+                let reply = self.dispatcher.reply_to(&request).await;
+                entry.conclude(&reply);
+                Response::Reply(reply.render(request.json))
             }
             (_, Err(error)) => Response::Reply(
                 Reply::Failure(Code::Invalid.because(format!("the request is malformed: {error}")).into()).render(true),

@@ -57,6 +57,10 @@ impl Files {
         Ok(Self(display.state_dir()?))
     }
 
+    pub fn existing(display: &DisplayName) -> Option<Self> {
+        display.existing_state_dir().map(Self)
+    }
+
     pub fn socket(&self) -> PathBuf {
         self.0.join("daemon.sock")
     }
@@ -66,13 +70,9 @@ impl Files {
         self.0.join("daemon.pid")
     }
 
-    /// Locked by the one client that is starting a daemon.
-    pub fn starting(&self) -> PathBuf {
-        self.0.join("daemon.starting")
-    }
-
-    pub fn log(&self) -> PathBuf {
-        self.0.join("daemon.log")
+    /// The record of commands, and the one that it has replaced.
+    pub fn journals(&self) -> [PathBuf; 2] {
+        ["commands.log", "commands.log.1"].map(|name| self.0.join(name))
     }
 
     pub fn refs(&self) -> PathBuf {

@@ -8,11 +8,12 @@ use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::record::{Record, TOKEN_VARIABLE};
+use super::Record;
 use crate::{DisplayName, Error, Result, Session, process};
 
 /// Where programs are looked for when the caller has no `PATH`.
 const USUAL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+const PATIENCE_FOR_EXIT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 pub struct Program {
@@ -25,7 +26,6 @@ pub struct Launcher {
     pub run_dir: PathBuf,
     pub session: Session,
     pub deadline: Instant,
-    token: String,
 }
 
 impl Launcher {
@@ -33,9 +33,8 @@ impl Launcher {
         Self {
             display: display.clone(),
             run_dir: record.run_dir.clone(),
-            session: Session::private(display, &record.run_dir),
+            session: Session::private(display, record),
             deadline,
-            token: record.token.clone(),
         }
     }
 
@@ -57,20 +56,19 @@ impl Launcher {
         }
         // The caller's session manager must not take these programs for its own.
         command.env_remove("SESSION_MANAGER").env_remove("DESKTOP_AUTOSTART_ID");
-        command.env(TOKEN_VARIABLE, &self.token).current_dir("/").stdin(Stdio::null());
+        command.current_dir("/").stdin(Stdio::null());
         command
     }
 
     /// Starts a program in a session of its own, with its output in a log.
-    pub fn spawn(&self, program: Program, configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Part> {
+    pub fn spawn(&self, program: Program, configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Starting> {
         let log_path = self.run_dir.join(program.name).with_extension("log");
         let log = File::create(&log_path).map_err(Error::file(&log_path))?;
         let mut command = self.command(program);
         configure(&mut command).stdout(log.try_clone().map_err(Error::file(&log_path))?).stderr(log);
-        // SAFETY: `detach` makes only system calls, which are safe between fork and exec.
-        unsafe { command.pre_exec(detach) };
+        detach(&mut command);
         let child = command.spawn().map_err(|error| program.spawn_error(error))?;
-        Ok(Part { name: program.name, pid: child.id(), child: Some(child), log_path })
+        Ok(Starting { name: program.name, pid: child.id(), child: Some(child), log_path })
     }
 }
 
@@ -83,23 +81,28 @@ impl Program {
     }
 }
 
-fn detach() -> io::Result<()> {
-    rustix::process::setsid()?;
-    // A pipe or lock that the caller inherited must not stay open for the desktop's lifetime.
-    // SAFETY: this only marks descriptors close-on-exec. Kernels before 5.11 refuse, harmlessly.
-    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
-    Ok(())
+/// Gives the child a session of its own, and none of the pipes or locks that the caller inherited.
+pub fn detach(command: &mut Command) {
+    // SAFETY: both are single system calls, which are safe between fork and exec. The second only
+    // marks descriptors close-on-exec; kernels before 5.11 refuse it, harmlessly.
+    unsafe {
+        command.pre_exec(|| {
+            rustix::process::setsid()?;
+            libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
+            Ok(())
+        })
+    };
 }
 
 /// A program that was just started.
-pub struct Part {
+pub struct Starting {
     name: &'static str,
     pub pid: u32,
     child: Option<Child>,
     log_path: PathBuf,
 }
 
-impl Part {
+impl Starting {
     /// Waits until `ready` holds. If the program exits first, the error quotes its log.
     pub fn await_ready(&mut self, deadline: Instant, mut ready: impl FnMut() -> Result<bool>) -> Result<()> {
         let outcome = process::poll_until(deadline, || {
@@ -112,6 +115,12 @@ impl Part {
         outcome.ok_or(Error::Timeout(self.name))
     }
 
+    /// Why the program gave up, if it is about to exit.
+    pub fn last_words(&mut self, deadline: Instant) -> Option<Error> {
+        let outcome = self.await_ready(deadline.min(Instant::now() + PATIENCE_FOR_EXIT), || Ok(false));
+        outcome.err().filter(|error| matches!(error, Error::StartFailed { .. }))
+    }
+
     fn log_tail(&self) -> String {
         let log = fs::read_to_string(&self.log_path).unwrap_or_default();
         let lines: Vec<_> = log.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
@@ -119,7 +128,7 @@ impl Part {
     }
 }
 
-impl Drop for Part {
+impl Drop for Starting {
     /// A caller that outlives the desktop must not collect zombies.
     fn drop(&mut self) {
         if let Some(mut child) = self.child.take() {

@@ -15,8 +15,14 @@ pub fn start(launcher: &Launcher, server: &Server) -> Result<()> {
         return Ok(());
     }
     let config = launcher.run_dir.join("openbox.xml");
-    super::write(&config, include_str!("openbox.xml"))?;
-    let mut openbox = launcher.spawn(OPENBOX, |command| command.args(["--sm-disable", "--config-file"]).arg(config))?;
+    let menu = launcher.run_dir.join("menu.xml");
+    super::write(&menu, include_str!("menu.xml"))?;
+    super::write(&config, include_str!("openbox.xml").replace("@MENU@", &menu.to_string_lossy()))?;
+    let mut openbox = launcher.spawn(OPENBOX, |command| {
+        // In a variable, the path needs no quoting for XML, for Openbox or for the shell.
+        command.env("A11Y_CLI_PROGRAM", std::env::current_exe().unwrap_or_default());
+        command.args(["--sm-disable", "--config-file"]).arg(config)
+    })?;
     openbox.await_ready(launcher.deadline, || server.has_window_manager())?;
 
     // Openbox claims the screen well before it serves it, and can leave a request that arrives in

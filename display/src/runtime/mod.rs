@@ -4,138 +4,131 @@ mod buses;
 mod launcher;
 mod manager;
 mod record;
+mod start;
 mod stop;
+mod supervisor;
 mod xserver;
 
-use std::fs::{self, File};
+use std::fs;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::fs::{FlockOperation, flock};
+use serde::{Deserialize, Serialize};
 
-use self::launcher::Launcher;
+pub use self::launcher::detach;
 pub(crate) use self::record::Record;
-use crate::x11::Server;
-use crate::{DisplayName, Error, Result, Size, paths, process};
+pub use self::record::{Part, Settings, TOKEN_VARIABLE};
+pub use self::supervisor::Supervisor;
+use crate::x11::local_socket;
+use crate::{DisplayName, Error, Process, Result, Size, paths, process};
 
-const DEFAULT_NUMBERS: std::ops::Range<u16> = 99..300;
+/// Serialises `up` and `down` on one display.
+const LOCK: &str = "desktop.lock";
+/// For a supervisor to close the daemon and the desktop, once it is asked to.
+const PATIENCE_FOR_SUPERVISOR: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct UpOptions {
     /// `None` means `:99`, or the first number from there that is not someone else's.
     pub display: Option<DisplayName>,
-    /// Ignored if the desktop is already running.
+    /// This and the VNC options are ignored if the desktop is already running.
     pub size: Size,
+    /// Where VNC listens besides its Unix socket.
+    pub vnc_listen: Option<SocketAddr>,
+    /// Allowed on a loopback address only.
+    pub vnc_without_password: bool,
+    /// Start no new desktop: only bring back one that was never stopped, as it was.
+    pub resume: bool,
     pub timeout: Duration,
 }
 
 impl Default for UpOptions {
     fn default() -> Self {
-        Self { display: None, size: Size::new(1280, 800), timeout: Duration::from_secs(20) }
+        Self {
+            display: None,
+            size: Size::new(1280, 800),
+            vnc_listen: None,
+            vnc_without_password: false,
+            resume: false,
+            timeout: Duration::from_secs(20),
+        }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Running {
     pub display: DisplayName,
+    /// The screen as it is now.
     pub size: Size,
+    pub settings: Settings,
     pub already_running: bool,
+}
+
+/// A desktop that was started and not stopped.
+#[derive(Clone, Debug)]
+pub struct Status {
+    /// Each part's pid, if it is running.
+    pub parts: Vec<(Part, Option<u32>)>,
+    pub settings: Settings,
+    pub logs: PathBuf,
+    /// It has finished starting, and has lost no part since.
+    pub is_whole: bool,
 }
 
 /// Starts whichever parts of the desktop are not running, and returns when all of them answer.
 ///
-/// The desktop is detached from the caller and lives until [`down`].
+/// The desktop is detached from the caller and lives until [`down`]. [`Supervisor`] keeps it whole.
 pub fn up(options: &UpOptions) -> Result<Running> {
-    for length in [options.size.width, options.size.height] {
-        Error::check_range("the screen's width and height", length, 32, 16_384)?;
-    }
-    let deadline = Instant::now() + options.timeout;
-    if let Some(display) = &options.display {
-        return up_on(display, options.size, deadline);
-    }
-    let mut attempts = DEFAULT_NUMBERS.map(|n| up_on(&DisplayName::local(n), options.size, deadline));
-    let outcome = attempts.find(|outcome| !matches!(outcome, Err(Error::DisplayTaken(_))));
-    outcome.unwrap_or(Err(Error::DisplayTaken(DisplayName::local(DEFAULT_NUMBERS.start))))
+    start::up(options, None)
 }
 
 /// Stops everything that [`up`] started on this display. False if nothing of it was running.
 pub fn down(display: &DisplayName, timeout: Duration) -> Result<bool> {
     let deadline = Instant::now() + timeout;
-    let _turn = take_turn(&display.state_dir()?, deadline)?;
-    Record::load(display).map_or(Ok(false), |record| stop::stop(display, &record, deadline))
+    let supervisor = Record::load(display).and_then(|record| record.live_supervisor());
+    let supervisor = supervisor.filter(|supervisor| supervisor.pid != std::process::id());
+    Process::end_all(supervisor.as_slice(), PATIENCE_FOR_SUPERVISOR, deadline)?;
+    let _turn = display.take_turn(LOCK, deadline)?;
+    let Some(record) = Record::load(display) else { return Ok(supervisor.is_some()) };
+    let was_running = stop::stop(display, &record, deadline)?;
+    record.remove().map(|()| was_running || supervisor.is_some())
 }
 
-/// The Unix socket on which a desktop that [`up`] started speaks RFB. Xvfb has none.
-pub fn vnc_socket(display: &DisplayName) -> Option<PathBuf> {
-    Some(Record::live(display)?.vnc_socket()).filter(|socket| socket.exists())
+/// Whether this is a local display that is ours, or that no server has.
+pub fn may_start_on(display: &DisplayName) -> bool {
+    let is_vacant = || local_socket(display.number).is_err();
+    *display == DisplayName::local(display.number) && (Record::load(display).is_some() || is_vacant())
 }
 
-/// The desktops that [`up`] started for this user and that are still running.
-pub fn live_displays() -> Result<Vec<DisplayName>> {
+/// Reads files only, so it is quick and cannot hang.
+pub fn status(display: &DisplayName) -> Option<Status> {
+    let record = Record::load(display)?;
+    let processes = record.parts.clone().into_iter().chain(record.supervisor.map(|one| (Part::Supervisor, one)));
+    let parts: Vec<_> = processes.map(|(part, process)| (part, process.runs().then_some(process.pid))).collect();
+    let is_whole = !record.parts.is_empty() && parts.iter().all(|(_, pid)| pid.is_some());
+    Some(Status { parts, is_whole, settings: record.settings, logs: record.run_dir })
+}
+
+/// The desktops that [`up`] started for this user and [`down`] has not stopped.
+/// Those that have died for good count only if no other is running.
+pub fn started_displays() -> Result<Vec<DisplayName>> {
     let dir = paths::user_dir();
     if !paths::exists_private(&dir)? {
         return Ok(Vec::new());
     }
-    let numbers = process::numbered_entries(dir).filter_map(|number| number.try_into().ok());
-    let mut live: Vec<_> = numbers.map(DisplayName::local).filter(|name| Record::live(name).is_some()).collect();
-    live.sort();
-    Ok(live)
+    let names = process::numbered_entries(dir).filter_map(|number| number.try_into().ok()).map(DisplayName::local);
+    let (live, dead): (Vec<_>, Vec<_>) = names
+        .filter_map(|name| Some((Record::load(&name)?, name)))
+        .partition(|(record, _)| record.has_server() || record.live_supervisor().is_some());
+    let mut names: Vec<_> = if live.is_empty() { dead } else { live }.into_iter().map(|(_, name)| name).collect();
+    names.sort();
+    Ok(names)
 }
 
-fn up_on(display: &DisplayName, size: Size, deadline: Instant) -> Result<Running> {
-    if *display != DisplayName::local(display.number) {
-        return Err(Error::parse(&display.to_string(), "a local display such as :99"));
-    }
-    let dir = display.state_dir()?;
-    let _turn = take_turn(&dir, deadline)?;
-    if let Some(mut record) = Record::live(display) {
-        let size = start_missing(display, &mut record, None, deadline)?;
-        return Ok(Running { display: display.clone(), size, already_running: true });
-    }
-    if let Some(remains) = Record::load(display) {
-        stop::stop(display, &remains, deadline)?;
-    }
-    xserver::vacate(display)?;
-    let mut record = Record::create(&dir)?;
-    let size = start_missing(display, &mut record, Some(size), deadline).inspect_err(|_| {
-        // The cause is worth more to the caller than a failure to tidy up.
-        let _ = stop::stop(display, &record, Instant::now() + Duration::from_secs(3));
-    })?;
-    Ok(Running { display: display.clone(), size, already_running: false })
-}
-
-/// `new_screen` is the size of the X server to start, if one is needed.
-fn start_missing(
-    display: &DisplayName,
-    record: &mut Record,
-    new_screen: Option<Size>,
-    deadline: Instant,
-) -> Result<Size> {
-    let launcher = Launcher::new(display, record, deadline);
-    let session_bus = buses::start_session_bus(&launcher)?;
-    if let Some(size) = new_screen {
-        xserver::start(&launcher, record, size)?;
-    }
-    let server = Server::connect(display, launcher.time_left())?;
-    let (bus, manager) = thread::scope(|scope| {
-        let manager = scope.spawn(|| manager::start(&launcher, &server));
-        let bus = buses::start_accessibility(&launcher, session_bus);
-        (bus, manager.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    record.accessibility_bus = Some(bus?);
-    manager?;
-    record.save()?;
-    let screen = server.screen()?;
-    Ok(Size::new(screen.width as u32, screen.height as u32))
-}
-
-/// Serialises `up` and `down` on one display. The kernel releases the lock if its holder dies.
-fn take_turn(dir: &Path, deadline: Instant) -> Result<File> {
-    let path = dir.join("desktop.lock");
-    let file = File::create(&path).map_err(Error::file(&path))?;
-    let locked = process::poll_until(deadline, || Ok(flock(&file, FlockOperation::NonBlockingLockExclusive).ok()))?;
-    locked.map(|()| file).ok_or(Error::Timeout("another start or stop of this display"))
+/// 128 random bits, in hexadecimal.
+pub fn new_secret() -> Result<String> {
+    Ok(format!("{:032x}", u128::from_ne_bytes(random_bytes()?)))
 }
 
 fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {

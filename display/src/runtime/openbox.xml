@@ -45,13 +45,16 @@
     <context name="Close">
       <mousebind button="Left" action="Click"><action name="Close"/></mousebind>
     </context>
-    <!-- With no panel, this is how a person gets a minimised window back. -->
-    <context name="Root">
+    <!-- Title bars too, since a maximised window leaves no desktop to click. -->
+    <context name="Root Titlebar">
       <mousebind button="Right" action="Press">
-        <action name="ShowMenu"><menu>client-list-combined-menu</menu></action>
+        <action name="ShowMenu"><menu>root-menu</menu></action>
       </mousebind>
     </context>
   </mouse>
+  <menu>
+    <file>@MENU@</file>
+  </menu>
   <applications>
     <!-- Overrides focus-stealing prevention, which would leave a launched app behind the others. -->
     <application type="normal"><focus>yes</focus></application>

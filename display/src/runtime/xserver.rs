@@ -6,11 +6,11 @@ use std::process::Command;
 
 use x11rb::protocol::xproto::{ConnectionExt, Family, HostMode};
 
-use super::Record;
-use super::launcher::{Launcher, Part, Program};
+use super::launcher::{Launcher, Program, Starting};
+use super::record::{Record, Settings};
 use crate::process::{self, Stat};
 use crate::x11::{authority, connect, local_socket};
-use crate::{DisplayName, Error, Result, Size, paths};
+use crate::{DisplayName, Error, Result, paths, vnc};
 
 const XVNC: Program = Program { name: "Xvnc", package: "tigervnc-standalone-server" };
 const XVFB: Program = Program { name: "Xvfb", package: "xvfb" };
@@ -37,9 +37,9 @@ pub fn vacate(display: &DisplayName) -> Result<()> {
 }
 
 /// Starts a server that admits this user, with or without a cookie, and nobody else.
-pub fn start(launcher: &Launcher, record: &mut Record, size: Size) -> Result<()> {
+pub fn start(launcher: &Launcher, record: &mut Record) -> Result<()> {
     let (display, cookie) = (&launcher.display, super::random_bytes()?);
-    let mut server = spawn(launcher, record, size, &cookie)?;
+    let mut server = spawn(launcher, record, &cookie)?;
     let pid = server.pid;
     let listener = || local_socket(display.number).ok().map(|socket| process::peer(&socket));
     let started = server.await_ready(launcher.deadline, || Ok(listener() == Some(Some(pid))));
@@ -49,16 +49,18 @@ pub fn start(launcher: &Launcher, record: &mut Record, size: Size) -> Result<()>
     started?;
 
     let conn = connect(display, launcher.time_left(), Some(&cookie));
-    let conn = conn.or_else(|error| server.await_ready(launcher.deadline, || Ok(true)).and(Err(error)))?;
+    let conn = conn.map_err(|error| server.last_words(launcher.deadline).unwrap_or(error))?;
     let user = format!("localuser\0#{}", paths::uid());
     conn.change_hosts(HostMode::INSERT, Family::SERVER_INTERPRETED, user.as_bytes())?.check()?;
     record.server_pid = Some(pid);
     record.save()
 }
 
-fn spawn(launcher: &Launcher, record: &Record, size: Size, cookie: &[u8]) -> Result<Part> {
+fn spawn(launcher: &Launcher, record: &Record, cookie: &[u8]) -> Result<Starting> {
     let authority = launcher.run_dir.join("Xauthority");
     super::write(&authority, authority::encode(cookie))?;
+    let Settings { size, vnc_listen, .. } = &record.settings;
+    let security = vnc_security(launcher, record)?;
     let common = |command: &mut Command| {
         command.arg(launcher.display.to_string()).arg("-auth").arg(&authority);
         // No reset when the last client leaves, and no screen saver.
@@ -67,16 +69,35 @@ fn spawn(launcher: &Launcher, record: &Record, size: Size, cookie: &[u8]) -> Res
     let xvnc = launcher.spawn(XVNC, |command| {
         common(command);
         command.args(["-geometry", &size.to_string(), "-depth", "24", "-desktop", "a11y-cli"]);
-        // The socket's permissions are the authentication.
-        command.args(["-rfbport", "-1", "-SecurityTypes", "None", "-AlwaysShared"]);
+        match vnc_listen {
+            Some(address) => {
+                command.args(["-interface", &address.ip().to_string(), "-rfbport", &address.port().to_string()])
+            }
+            None => command.args(["-rfbport", "-1"]),
+        };
+        // Whatever is selected would otherwise replace the clipboard of everyone who watches.
+        command.args(security).args(["-AlwaysShared", "-SendPrimary=0"]);
         command.args(["-rfbunixmode", "0600", "-rfbunixpath"]).arg(record.vnc_socket())
     });
     let Err(missing @ Error::NotInstalled { .. }) = xvnc else {
         return xvnc;
     };
+    if vnc_listen.is_some() {
+        return Err(missing);
+    }
     let xvfb = launcher.spawn(XVFB, |command| {
         common(command);
         command.args(["-screen", "0", &format!("{size}x24")])
     });
     xvfb.map_err(|error| if matches!(error, Error::NotInstalled { .. }) { missing } else { error })
+}
+
+/// With no password, the Unix socket's permissions are the authentication.
+fn vnc_security(launcher: &Launcher, record: &Record) -> Result<Vec<String>> {
+    let Some(password) = &record.settings.vnc_password else {
+        return Ok(vec!["-SecurityTypes=None".into()]);
+    };
+    let file = launcher.run_dir.join("vnc-password");
+    super::write(&file, vnc::password_file(password))?;
+    Ok(vec!["-SecurityTypes=VncAuth".into(), format!("-PasswordFile={}", file.display())])
 }

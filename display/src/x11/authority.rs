@@ -1,13 +1,12 @@
 //! The cookie that admits a client to an X server.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use super::local_socket;
-use crate::{DisplayName, paths, process};
+use super::server_pid;
+use crate::process::CommandLine;
+use crate::{DisplayName, paths};
 
 pub const SCHEME: &[u8] = b"MIT-MAGIC-COOKIE-1";
 
@@ -39,10 +38,7 @@ impl Authority {
     ///
     /// This stands in for `XAUTHORITY`, which MCP hosts and container shells do not pass on.
     pub fn of_server(display: &DisplayName) -> Option<Self> {
-        let socket = display.host.is_none().then(|| local_socket(display.number).ok())??;
-        let command = fs::read(format!("/proc/{}/cmdline", process::peer(&socket)?)).ok()?;
-        let mut arguments = command.split(|&byte| byte == 0).skip_while(|&word| word != b"-auth");
-        let path = PathBuf::from(OsStr::from_bytes(arguments.nth(1)?));
+        let path = PathBuf::from(CommandLine::of(server_pid(display)?)?.option("auth")?);
         let meta = fs::metadata(&path).ok()?;
         if !(path.is_absolute() && meta.is_file() && meta.uid() == paths::uid()) {
             return None;

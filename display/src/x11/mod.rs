@@ -11,4 +11,4 @@ mod stack;
 
 pub use events::Events;
 pub use server::{Atoms, Server, latin1, optional, words};
-pub use socket::{Conn, Worker, connect, connect_unix, local_socket, next_event};
+pub use socket::{Conn, Worker, connect, connect_unix, local_socket, next_event, server_pid};

@@ -18,7 +18,7 @@ use x11rb::rust_connection::{DefaultStream, PollMode, RustConnection, Stream};
 use x11rb::utils::RawFdContainer;
 
 use super::authority;
-use crate::{DisplayName, Error, Result, paths};
+use crate::{DisplayName, Error, Result, paths, process};
 
 pub type Conn = RustConnection<TimedStream>;
 
@@ -80,6 +80,11 @@ pub fn local_socket(number: u16) -> io::Result<UnixStream> {
     let path = paths::x_socket(number);
     let hidden = SocketAddrUnix::new_abstract_name(path.as_os_str().as_bytes())?;
     connect_unix(&SocketAddrUnix::new(&path)?).or_else(|error| connect_unix(&hidden).or(Err(error)))
+}
+
+/// The process that serves a display, if it is on this machine and in our pid namespace.
+pub fn server_pid(name: &DisplayName) -> Option<u32> {
+    process::peer(&name.host.is_none().then(|| local_socket(name.number).ok())??)
 }
 
 fn open(name: &DisplayName, timeout: Duration) -> io::Result<(DefaultStream, (Family, Vec<u8>))> {

@@ -1,12 +1,10 @@
 //! Starting, finding and stopping desktops.
 
 use std::fs;
-use std::io::Read;
-use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::thread;
 
-use a11y_display::{DisplayName, Error, ErrorKind, Session, runtime};
+use a11y_display::{DisplayName, Error, ErrorKind, Session, runtime, vnc};
 use rustix::process::{Pid, Signal, kill_process};
 use x11rb::protocol::xproto::{AccessControl, ConnectionExt};
 
@@ -47,7 +45,7 @@ fn up_is_safe_concurrently_and_down_leaves_nothing() {
     });
     assert_eq!(outcomes.iter().filter(|running| !running.already_running).count(), 1);
     assert!(outcomes.iter().all(|running| running.size == options.size));
-    assert!(runtime::live_displays().unwrap().contains(name));
+    assert!(runtime::started_displays().unwrap().contains(name));
     let display = connect(name);
     assert!(display.has_window_manager().unwrap() && display.has_input());
 
@@ -57,9 +55,9 @@ fn up_is_safe_concurrently_and_down_leaves_nothing() {
         status.split_whitespace().filter(|word| word.contains("Enabled") || ["true", "false"].contains(word)).collect();
     assert_eq!(words, ["\"IsEnabled\"", "true", "\"ScreenReaderEnabled\"", "false"]);
 
-    let (vnc, mut greeting) = (runtime::vnc_socket(name).unwrap(), [0; 4]);
-    UnixStream::connect(&vnc).unwrap().read_exact(&mut greeting).unwrap();
-    assert_eq!(&greeting, b"RFB ");
+    let server = vnc::Server::find(name).unwrap();
+    server.greet(PATIENCE).unwrap();
+    let vnc::Address::Unix(vnc) = server.address else { panic!("VNC is on TCP") };
     let tcp =
         ["tcp", "tcp6"].map(|table| fs::read_to_string(format!("/proc/net/{table}")).unwrap_or_default()).concat();
     for (pid, program) in processes(name) {
@@ -156,7 +154,7 @@ fn xvfb_stands_in_for_xvnc() {
     assert_eq!(processes(&number.name), []);
     assert!(up_with(&["Xvfb"]).contains("<up>"));
     assert!(connect(&number.name).has_window_manager().unwrap());
-    assert_eq!(runtime::vnc_socket(&number.name), None);
+    assert!(vnc::Server::find(&number.name).is_none());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use a11y_display::{Error, ErrorKind, runtime};
+use a11y_display::{Error, ErrorKind, vnc};
 use rustix::process::Signal;
 use serde_json::json;
 use x11rb::protocol::xproto::ModMask;
@@ -68,7 +68,8 @@ fn a_modifier_held_by_someone_else_does_not_alter_the_text() {
 
 /// A viewer's keys come from another device than XTEST's.
 fn hold_ctrl_in_a_viewer(desktop: &Desktop) -> UnixStream {
-    let mut viewer = UnixStream::connect(runtime::vnc_socket(desktop.display.name()).unwrap()).unwrap();
+    let mut viewer =
+        UnixStream::connect(vnc::Server::find(desktop.display.name()).unwrap().address.to_string()).unwrap();
     // The protocol's version, no authentication, a shared session, and then Control_L down.
     viewer.write_all(b"RFB 003.008\n\x01\x01\x04\x01\0\0\0\0\xff\xe3").unwrap();
     viewer
