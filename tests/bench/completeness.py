@@ -47,7 +47,8 @@ def is_answering(desktop: Desktop, window: Window) -> bool:
 
 
 def phrase(text: str) -> str:
-    return " ".join(text.split()[:LEADING_WORDS]).rstrip(":")
+    # A slider's label may say 50.0 where its value says 50.
+    return " ".join(text.split()[:LEADING_WORDS]).rstrip(":").removesuffix(".0")
 
 
 def expected_phrases(sightings: list[Sighting]) -> Counter[str]:

@@ -1,6 +1,12 @@
 //! The real binary against real apps, each test on a desktop of its own.
 
+mod geometry;
 mod harness;
+mod jobs;
 mod main_job;
 mod matrix;
+mod observing;
+mod passwords;
+mod refs;
 mod runtime;
+mod trouble;

@@ -14,7 +14,7 @@ mod watch;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use a11y_display::{Display, Event, Point, Session, Window};
 
@@ -41,6 +41,8 @@ pub struct Desktop {
     app_names: RefCell<Vec<Arc<str>>>,
     window_events: tokio::sync::watch::Receiver<Event>,
     last_click: Cell<Option<(Point, Instant)>>,
+    /// How long the last step has already waited for its effect.
+    head_start: Cell<Duration>,
 }
 
 impl From<CallError> for Error {
@@ -65,6 +67,7 @@ impl Desktop {
             app_names: RefCell::default(),
             window_events,
             last_click: Cell::default(),
+            head_start: Cell::default(),
         }
     }
 

@@ -111,7 +111,7 @@ impl Desktop {
         let lag = watch.app.as_ref().map_or(&quirks::STANDARD, |app| app.quirks()).event_lag;
         let busy_limit = deadline.within(PATIENCE_FOR_BUSY_APP);
         let mut unrest = Duration::ZERO;
-        let mut quiet = lag + FIRST_SIGN;
+        let mut quiet = lag + FIRST_SIGN.saturating_sub(self.head_start.take());
         let mut window_limit = None;
         self.catch_up(watch.pid, watch.app.as_ref(), busy_limit).await;
         while unrest < LONGEST_UNREST && !deadline.passed() {

@@ -61,6 +61,11 @@ impl CellRange {
         self.first.column..=self.last.column
     }
 
+    /// Row by row.
+    pub fn cells(self) -> impl Iterator<Item = CellAddress> {
+        self.rows().flat_map(move |row| self.columns().map(move |column| CellAddress { row, column }))
+    }
+
     pub fn area(self) -> u64 {
         u64::from(self.last.row - self.first.row + 1) * u64::from(self.last.column - self.first.column + 1)
     }

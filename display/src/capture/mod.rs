@@ -1,6 +1,7 @@
 //! Screenshots: grab, scale, label, encode.
 
 mod annotate;
+mod blank;
 mod encode;
 mod grab;
 mod segment;

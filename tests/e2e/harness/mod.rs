@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 pub use a11y_test_support::*;
-pub use controls::{Controls, Toolkit, fixture};
+pub use controls::{Controls, Toolkit, fixture, serve};
 pub use reply::Reply;
 use tempfile::TempDir;
 

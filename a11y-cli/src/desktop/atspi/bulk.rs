@@ -22,7 +22,7 @@ pub struct Facts {
     pub states: SpiStates,
     pub name: String,
     pub description: String,
-    pub childless: bool,
+    pub children: i32,
 }
 
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Bulk {
                 states: states_from(&states),
                 name: name.into(),
                 description: description.into(),
-                childless: children == 0,
+                children,
             };
             (path.to_string(), facts)
         });

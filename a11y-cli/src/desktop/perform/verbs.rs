@@ -103,6 +103,7 @@ impl Subject<'_> {
         let taken = self.taken(object.command(self.window_count()?, Interface::Action, "DoAction", &index)).await;
         if taken && matches!(self.node().role, Role::Button | Role::Link | Role::Tab) {
             self.deadline.within(self.quirks.press_delay).reached().await;
+            self.desktop.head_start.set(self.quirks.press_delay);
         }
         Ok(taken)
     }

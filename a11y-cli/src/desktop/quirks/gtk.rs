@@ -47,6 +47,13 @@ pub fn is_class_name(name: &str) -> bool {
     })
 }
 
+/// Whether a name can stand without a look at the label that it came from.
+pub fn is_plain_name(name: &str) -> bool {
+    let is_doubled =
+        name.split_at_checked(name.len() / 2).is_some_and(|(first, second)| second.strip_prefix(' ') == Some(first));
+    !(name.is_empty() || name.contains('_') || is_doubled || is_class_name(name))
+}
+
 /// These draw their rows or their choice themselves, and tell no one.
 pub fn hides_its_contents(class: &str) -> bool {
     matches!(class, "GtkTreeView" | "GtkIconView" | "GtkComboBox" | "GtkComboBoxText")

@@ -128,6 +128,13 @@ pub const STANDARD: Quirks = Quirks {
     event_lag: Duration::from_millis(15),
 };
 
+impl Quirks {
+    /// States alone say whether a layout box is in view, and it has no words of its own to place.
+    pub fn boxes_need_no_extents(&self) -> bool {
+        self.presence != Presence::ContainsItself && !self.every_box_clips && self.words == Words::Labels
+    }
+}
+
 pub fn of(toolkit: &str, version: &str, app: &str) -> &'static Quirks {
     match toolkit.to_ascii_lowercase().as_str() {
         "gtk" | "vcl" if app.starts_with("soffice") => &office::LIBREOFFICE,

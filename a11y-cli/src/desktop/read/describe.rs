@@ -1,5 +1,6 @@
 //! Filling in a node: its name, its value and what is inside it. Each role asks only what it needs.
 
+use super::placement::enclose;
 use super::walk::{Visit, Walk, together};
 use super::{roles, text};
 use crate::desktop::atspi::{Answer, Interface, Object, Optional, SpiRole, SpiState};
@@ -18,6 +19,9 @@ impl Walk<'_> {
         let mut contents = Node { bounds: node.bounds, states: node.states, ..Node::new(node.id.clone(), node.role) };
         tokio::try_join!(self.name_and_value(&visit, &mut node), self.contents(&visit, &mut contents))?;
         node.children = contents.children;
+        if visit.spi_role == SpiRole::Filler && node.bounds.is_none() {
+            node.bounds = node.children.iter().filter_map(|child| child.bounds).reduce(enclose);
+        }
         node.states |= contents.states & (State::Partial | State::Sheet);
         node.note = node.note.or(contents.note);
         if node.role.is_collection() {
@@ -185,15 +189,31 @@ impl Walk<'_> {
         }
     }
 
+    /// Whether it is empty, or a simple control whose insides would only repeat its name.
+    fn holds_nothing_new(&self, visit: &Visit<'_>, role: Role) -> bool {
+        let is_simple = matches!(role, Role::Button | Role::Checkbox | Role::Radio | Role::Link | Role::Text)
+            && self.quirks.words == Words::Labels
+            && self.popups.is_empty()
+            && !visit.inner.reads_hidden;
+        match visit.facts {
+            Some(facts) if facts.children == 0 => !role.is_collection(),
+            Some(facts) => {
+                is_simple
+                    && role != Role::Text
+                    && facts.children <= 2
+                    && gtk::is_plain_name(&facts.name)
+                    && facts.states.contains(SpiState::Focusable)
+            }
+            None => is_simple && !self.quirks.bulk_cache && role != Role::Link,
+        }
+    }
+
     async fn contents(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
         let role = node.role;
         let is_leaf = matches!(role, Role::Slider | Role::Spinbutton | Role::Progressbar | Role::Meter)
             || role == Role::Textbox && !self.quirks.misplaced_popovers;
         let is_shut = role == Role::Combobox && self.quirks.words != Words::Labels && !node.is(State::Expanded);
-        if is_leaf
-            || is_shut && !visit.inner.reads_hidden
-            || visit.facts.is_some_and(|facts| facts.childless && !role.is_collection())
-        {
+        if is_leaf || is_shut && !visit.inner.reads_hidden || self.holds_nothing_new(visit, role) {
             return Ok(());
         }
         let mut inner = visit.inner;

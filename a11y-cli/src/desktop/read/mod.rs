@@ -13,7 +13,7 @@ mod window;
 
 use std::rc::Rc;
 
-use a11y_display::{Rect, Window, WindowKind};
+use a11y_display::{Display, Rect, Window, WindowId, WindowKind};
 use futures_util::future::join_all;
 
 pub(super) use placement::Placement;
@@ -35,6 +35,7 @@ const THINNEST_VISIBLE: i32 = 8;
 pub(super) struct Plan<'p> {
     pub reading: &'p Reading,
     pub windows: &'p [Window],
+    pub display: &'p Display,
     pub screen: Rect,
     pub deadline: Deadline,
 }
@@ -44,6 +45,13 @@ pub(super) fn is_floating(window: &Window) -> bool {
 }
 
 impl Plan<'_> {
+    /// What the windows in front of this one cover, popups too. For one that is not shown, that is everything.
+    fn frames_above(&self, id: WindowId) -> Vec<Rect> {
+        let above = self.windows.iter().take_while(|other| other.id != id).filter(|other| !other.minimized);
+        let is_minimized = self.windows.iter().any(|window| window.id == id && window.minimized);
+        above.map(|other| other.frame).chain(is_minimized.then_some(self.screen)).collect()
+    }
+
     fn is_covered(&self, window: &Window) -> bool {
         let above = self
             .windows
@@ -96,7 +104,8 @@ impl Desktop {
             }
         };
         let windows = self.windows()?;
-        let plan = Plan { reading, windows: &windows, screen: self.display.screen()?, deadline };
+        let plan =
+            Plan { reading, windows: &windows, display: &self.display, screen: self.display.screen()?, deadline };
         let readers: Vec<AppReader> =
             apps.iter().map(|app| AppReader { plan: &plan, app, windows: plan.candidates(app, &apps) }).collect();
         let time_limit = deadline.share(0.9);

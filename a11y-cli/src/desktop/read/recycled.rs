@@ -8,7 +8,7 @@ use std::time::Duration;
 use a11y_display::Rect;
 
 use super::table::note_rows;
-use super::walk::{Context, Visit, Walk};
+use super::walk::{Context, Visit, Walk, together};
 use crate::deadline::Deadline;
 use crate::desktop::atspi::{Answer, Object, Optional, SpiRole, SpiState};
 use crate::desktop::scrollbar;
@@ -17,6 +17,7 @@ use crate::tree::{CellRange, Node, Role, State};
 /// A list is laid out at the next frame after it scrolls.
 const FRAME: Duration = Duration::from_millis(17);
 const FRAMES_TO_WAIT: usize = 30;
+const STRIDE: usize = 6;
 
 /// Rows of one height, and where the view is among them.
 struct Ruler {
@@ -43,7 +44,7 @@ impl Walk<'_> {
         let context =
             Context { clip: visit.inner.clip.zip(view).and_then(|(clip, view)| clip.intersect(view)), ..visit.inner };
         let widgets = children.len();
-        let mut rows = self.visit_all(children, context).await?;
+        let mut rows = self.visit_all(near_view(children, context).await?, context).await?;
 
         match (scrollbar::of_parent(&visit.object, SpiState::Vertical).await?, view) {
             _ if rows.len() == widgets && rows.iter().all(|row| row.bounds.is_some()) => {
@@ -106,6 +107,20 @@ impl Walk<'_> {
         }
         Ok(read)
     }
+}
+
+/// The rows in view are a run of neighbours, and the only ones with a size. A sample finds the run.
+async fn near_view(mut rows: Vec<Object>, context: Context) -> Answer<Vec<Object>> {
+    if context.reads_hidden || rows.len() < 8 * STRIDE {
+        return Ok(rows);
+    }
+    let sample = together(rows.iter().step_by(STRIDE).map(async |row| row.extents().await.or_default())).await?;
+    let is_drawn = |extents: &Rect| !extents.is_empty();
+    if let (Some(first), Some(last)) = (sample.iter().position(is_drawn), sample.iter().rposition(is_drawn)) {
+        rows.truncate((last + 1) * STRIDE);
+        rows.drain(..first.saturating_sub(1) * STRIDE);
+    }
+    Ok(rows)
 }
 
 /// Numbers the rows in view, if they can be.

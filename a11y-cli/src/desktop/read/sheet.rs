@@ -1,5 +1,7 @@
 //! A spreadsheet: billions of cells, each made anew when asked for, so every call counts.
 
+use std::collections::HashMap;
+
 use a11y_display::{Point, Rect};
 
 use super::table::row_of;
@@ -11,6 +13,9 @@ use crate::tree::{CellAddress, CellRange, Node, Part, Role, State};
 const BLANK_RUN: u32 = 64;
 /// Likewise for columns.
 const BLANK_COLUMNS: u32 = 4;
+/// Cells asked for at once.
+const BATCH: usize = 1024;
+const GRID_LINE: f64 = 2.0;
 
 /// A cell's own address, which its name ends with. Child indices overflow further down a sheet.
 pub async fn address_of(cell: &Object) -> Answer<CellAddress> {
@@ -29,14 +34,18 @@ impl Walk<'_> {
             CellRange { first: range.first, last }
         });
         let Some(mut range) = wanted.or(in_view) else { return Ok(()) };
-        if wanted.is_none() && visit.inner.reads_hidden && self.reading.most_rows > 0 {
+        let layout = match in_view {
+            Some(in_view) => self.layout(visit, node.bounds, in_view).await?,
+            None => Layout::default(),
+        };
+        if wanted.is_some() {
+            node.children = self.read_cells(&visit.object, range).await?;
+        } else if visit.inner.reads_hidden && self.reading.most_rows > 0 {
             range = self.read_used_part(visit, node, range, rows).await?;
         } else {
-            node.children = self.read_cells(&visit.object, range).await?;
+            node.children = self.read_drawn_cells(visit, range, &layout).await?;
         }
-        if let Some(in_view) = in_view {
-            self.place_cells(visit, node, in_view).await?;
-        }
+        layout.place(&mut node.children);
         node.note = Some(format!("cells {range}"));
         Ok(())
     }
@@ -51,25 +60,48 @@ impl Walk<'_> {
     }
 
     async fn read_cells(&self, sheet: &Object, range: CellRange) -> Answer<Vec<Node>> {
-        let cell_at = async |address: CellAddress| {
-            let name = async { sheet.cell(address.row, address.column).await?.text(0, -1).await }.await.or_default()?;
-            Ok(Node {
-                name,
-                index: Some(address.column),
-                states: State::Hidden.into(),
-                ..Node::new(sheet.id(Part::Cell(address)), Role::Cell)
-            })
-        };
-        let row_at = async |row| {
-            let cells = together(range.columns().map(|column| cell_at(CellAddress { row, column }))).await?;
-            Ok(row_of(sheet.id(Part::Row(row)), Some(row), cells))
-        };
-        let mut rows = Vec::new();
+        let addresses: Vec<CellAddress> = range.cells().collect();
+        let mut texts = Vec::new();
         // In batches, so that memory does not grow with the calls that are waiting their turn.
-        for batch in range.rows().collect::<Vec<_>>().chunks(BLANK_RUN as usize) {
-            rows.extend(together(batch.iter().map(|row| row_at(*row))).await?);
+        for batch in addresses.chunks(BATCH) {
+            texts.extend(together(batch.iter().map(|address| text_at(sheet, *address))).await?);
         }
-        Ok(rows)
+        Ok(rows_from(sheet, range, texts))
+    }
+
+    /// Reads the cells in view, except those in which the screen shows that nothing is drawn.
+    ///
+    /// An empty cell costs the app as much as a full one, and most cells in view are empty. The screen
+    /// is checked again after the reading, so a cell that was still being painted is not missed.
+    async fn read_drawn_cells(&self, visit: &Visit<'_>, range: CellRange, layout: &Layout) -> Answer<Vec<Node>> {
+        let covers = self.plan.frames_above(visit.inner.window);
+        let inside = |address: CellAddress| {
+            // The last row and column are cut off, perhaps just where their text is.
+            let is_whole = address.row < range.last.row && address.column < range.last.column;
+            let area = layout
+                .bounds(address)
+                .filter(|area| is_whole && !covers.iter().any(|cover| cover.intersect(*area).is_some()));
+            // Grid lines, and the frame of the cursor in the next cell, run along the edges.
+            let inset = (GRID_LINE * visit.inner.placement.scale) as i32;
+            area.map(|area| Rect {
+                x: area.x + inset,
+                y: area.y + inset,
+                width: area.width - 2 * inset,
+                height: area.height - 2 * inset,
+            })
+            .unwrap_or_default()
+        };
+        let (addresses, areas): (Vec<CellAddress>, Vec<Rect>) =
+            range.cells().map(|address| (address, inside(address))).unzip();
+        let mut texts: Vec<Option<String>> = vec![None; addresses.len()];
+        for _ in 0..2 {
+            let blank = self.plan.display.are_blank(&areas).unwrap_or_default();
+            let drawn: Vec<usize> =
+                (0..texts.len()).filter(|at| texts[*at].is_none() && blank.get(*at) != Some(&true)).collect();
+            let read = together(drawn.iter().map(|at| text_at(&visit.object, addresses[*at]))).await?;
+            drawn.into_iter().zip(read).for_each(|(at, text)| texts[at] = Some(text));
+        }
+        Ok(rows_from(&visit.object, range, texts.into_iter().map(Option::unwrap_or_default).collect()))
     }
 
     /// From A1 to where the contents seem to end, or as far as time and the reading allow.
@@ -117,28 +149,63 @@ impl Walk<'_> {
     }
 
     /// One row and one column of extents give those of every cell in view.
-    async fn place_cells(&self, visit: &Visit<'_>, node: &mut Node, in_view: CellRange) -> Answer<()> {
+    async fn layout(&self, visit: &Visit<'_>, clip: Option<Rect>, in_view: CellRange) -> Answer<Layout> {
         let placement = visit.inner.placement.shifted(visit.inner.shift);
         let area_of = async |row, column| {
             let extents = async { visit.object.cell(row, column).await?.extents().await }.await.optional()?;
-            Ok(extents.and_then(|extents| placement.to_screen(extents)))
+            Ok(extents.and_then(|extents| placement.to_screen(extents)?.intersect(clip?)))
         };
-        let (first, clip) = (in_view.first, node.bounds);
+        let first = in_view.first;
         let (rows, columns) = tokio::try_join!(
-            together(in_view.rows().map(|row| area_of(row, first.column))),
-            together(in_view.columns().map(|column| area_of(first.row, column)))
+            together(in_view.rows().map(|row| async move { Ok((row, area_of(row, first.column).await?)) })),
+            together(in_view.columns().map(|column| async move { Ok((column, area_of(first.row, column).await?)) }))
         )?;
-        let at =
-            |areas: &[Option<Rect>], index: Option<u32>, start: u32| *areas.get(index?.checked_sub(start)? as usize)?;
-        for row in &mut node.children {
-            let Some(across) = at(&rows, row.index, first.row) else { continue };
+        Ok(Layout { rows: rows.into_iter().collect(), columns: columns.into_iter().collect() })
+    }
+}
+
+async fn text_at(sheet: &Object, address: CellAddress) -> Answer<String> {
+    async { sheet.cell(address.row, address.column).await?.text(0, -1).await }.await.or_default()
+}
+
+/// `texts` has an entry for each cell of the range, row by row.
+fn rows_from(sheet: &Object, range: CellRange, texts: Vec<String>) -> Vec<Node> {
+    let mut texts = texts.into_iter();
+    let mut cell = |row, column| Node {
+        name: texts.next().unwrap_or_default(),
+        index: Some(column),
+        states: State::Hidden.into(),
+        ..Node::new(sheet.id(Part::Cell(CellAddress { row, column })), Role::Cell)
+    };
+    range
+        .rows()
+        .map(|row| {
+            row_of(sheet.id(Part::Row(row)), Some(row), range.columns().map(|column| cell(row, column)).collect())
+        })
+        .collect()
+}
+
+/// Where the rows and columns in view are.
+#[derive(Default)]
+struct Layout {
+    rows: HashMap<u32, Option<Rect>>,
+    columns: HashMap<u32, Option<Rect>>,
+}
+
+impl Layout {
+    fn bounds(&self, address: CellAddress) -> Option<Rect> {
+        let (row, column) = ((*self.rows.get(&address.row)?)?, (*self.columns.get(&address.column)?)?);
+        Some(Rect { y: row.y, height: row.height, ..column })
+    }
+
+    fn place(&self, rows: &mut [Node]) {
+        for row in rows {
+            let Some(number) = row.index.filter(|number| self.rows.contains_key(number)) else { continue };
             for cell in &mut row.children {
-                cell.bounds = at(&columns, cell.index, first.column)
-                    .and_then(|down| Rect { y: across.y, height: across.height, ..down }.intersect(clip?));
+                cell.bounds = cell.index.and_then(|column| self.bounds(CellAddress { row: number, column }));
                 cell.states.set(State::Hidden, cell.bounds.is_none());
             }
             *row = row_of(row.id.clone(), row.index, std::mem::take(&mut row.children));
         }
-        Ok(())
     }
 }

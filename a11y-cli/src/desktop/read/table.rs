@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use a11y_display::{Point, Rect};
 
+use super::placement::enclose;
 use super::walk::{Context, Visit, Walk, together};
 use crate::desktop::HEADER_ROW;
 use crate::desktop::atspi::{Answer, Interface, Object, Optional, SpiRole, SpiState};
@@ -244,18 +245,13 @@ impl Walk<'_> {
     }
 }
 
-pub(super) fn row_of(id: ElementId, index: Option<u32>, mut cells: Vec<Node>) -> Node {
+pub(super) fn row_of(id: ElementId, index: Option<u32>, cells: Vec<Node>) -> Node {
     let of_row = State::Selected | State::Focused | State::Expanded | State::Collapsed;
     let mut row = Node { index, ..Node::new(id, Role::Row) };
-    for cell in &mut cells {
+    for cell in &cells {
         row.states |= cell.states & of_row;
-        row.bounds = match (row.bounds, cell.bounds) {
-            (Some(row), Some(cell)) => {
-                Some(Rect { x: row.x.min(cell.x), width: row.right().max(cell.right()) - row.x.min(cell.x), ..row })
-            }
-            (row, cell) => row.or(cell),
-        };
     }
+    row.bounds = cells.iter().filter_map(|cell| cell.bounds).reduce(enclose);
     row.states.set(State::Hidden, row.bounds.is_none());
     Node { children: cells, ..row }
 }

@@ -4,11 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use a11y_display::{Point, Rect, Window};
+use a11y_display::{Point, Rect, Window, WindowId};
 use futures_util::future::LocalBoxFuture;
 use futures_util::stream::{FuturesOrdered, TryStreamExt};
 
-use super::{Placement, roles};
+use super::{Placement, Plan, roles};
 use crate::deadline::Deadline;
 use crate::desktop::atspi::{Answer, Bulk, Facts, Object, Optional, SpiRole, SpiState, SpiStates};
 use crate::desktop::quirks::{Presence, Quirks, Words, gtk, office};
@@ -22,6 +22,7 @@ pub const MOST_OBJECTS: usize = 100_000;
 /// What an object inherits from those above it.
 #[derive(Clone, Copy)]
 pub struct Context {
+    pub window: WindowId,
     pub placement: Placement,
     /// The part of the screen that shows through all its ancestors; `None` on a hidden page.
     pub clip: Option<Rect>,
@@ -51,11 +52,12 @@ pub struct Visit<'w> {
 
 pub struct Walk<'r> {
     pub quirks: &'static Quirks,
+    pub plan: &'r Plan<'r>,
     pub reading: &'r Reading,
     pub bulk: Bulk,
     /// The app's open menus and popovers.
     pub popups: Vec<&'r Window>,
-    pub screen: Rect,
+
     /// When to stop going through what is out of view.
     pub time_up: Deadline,
     pub visited: RefCell<HashSet<Arc<str>>>,
@@ -116,6 +118,9 @@ impl<'r> Walk<'r> {
             return Ok(None);
         }
         let facts = self.bulk.get(&object);
+        if facts.is_some_and(|facts| self.is_decoration(facts, &context)) {
+            return Ok(None);
+        }
         let spi_states = match facts {
             Some(facts) => facts.states,
             None => object.states().await?,
@@ -136,9 +141,14 @@ impl<'r> Walk<'r> {
             return Ok(None);
         }
 
-        let extents =
-            async { if is_drawn && context.clip.is_some() { object.extents().await.optional() } else { Ok(None) } };
-        let (spi_role, extents) = tokio::try_join!(role_of(&object, facts), extents)?;
+        let has_place = is_drawn && context.clip.is_some();
+        let extents = async || if has_place { object.extents().await.optional() } else { Ok(None) };
+        let (spi_role, extents) = if self.quirks.boxes_need_no_extents() {
+            let spi_role = role_of(&object, facts).await?;
+            (spi_role, if spi_role == SpiRole::Filler { None } else { extents().await? })
+        } else {
+            tokio::try_join!(role_of(&object, facts), extents())?
+        };
         let role = match roles::role(spi_role, spi_states, context.parent) {
             // Only rows that have been selected before say that they can be.
             Role::ListItem if self.quirks.recycles_rows => Role::Option,
@@ -149,11 +159,11 @@ impl<'r> Walk<'r> {
         let mut node = Node::new(object.id(Part::Whole), role);
         node.states = roles::states(spi_role, role, spi_states);
 
-        if self.quirks.misplaced_popovers && !self.popups.is_empty() && facts.is_none_or(|facts| !facts.childless) {
+        if self.quirks.misplaced_popovers && !self.popups.is_empty() && facts.is_none_or(|facts| facts.children != 0) {
             self.place_popover(&object, extents, &mut node, &mut inner).await?;
         }
         if self.opens_out(role, &context) {
-            inner.clip = inner.clip.map(|_| self.screen);
+            inner.clip = inner.clip.map(|_| self.plan.screen);
         }
         if let Some(extents) = extents.filter(|_| self.quirks.shifted_widgets) {
             inner.shift = office::shift(spi_role, extents, context.parent_extents, context.shift);
@@ -212,6 +222,23 @@ impl<'r> Walk<'r> {
         Ok(Some((Visit { object, spi_role, spi_states, facts, inner }, node)))
     }
 
+    /// Whether the cache alone shows that pruning would drop it.
+    fn is_decoration(&self, facts: &Facts, context: &Context) -> bool {
+        let is_unnamed = facts.name.is_empty() || self.quirks.class_as_name && gtk::is_class_name(&facts.name);
+        match facts.role {
+            SpiRole::Separator | SpiRole::ScrollBar => true,
+            SpiRole::Filler | SpiRole::Panel | SpiRole::Image | SpiRole::Icon => {
+                let is_opaque = self.quirks.class_as_name && gtk::hides_its_contents(&facts.name);
+                facts.children == 0
+                    && is_unnamed
+                    && facts.description.is_empty()
+                    && !is_opaque
+                    && context.parent != Role::Row
+            }
+            _ => false,
+        }
+    }
+
     /// Menus and drop-down lists have windows of their own, so nothing above them clips them.
     fn opens_out(&self, role: Role, context: &Context) -> bool {
         let in_page = context.in_document && self.quirks.words != Words::Labels;
@@ -242,7 +269,7 @@ impl<'r> Walk<'r> {
         if let Some((placement, _)) = fits.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, error)| *error < 200.0)
             && gtk::is_popover(object).await?
         {
-            (inner.placement, inner.clip, inner.reads_clipped) = (placement, Some(self.screen), false);
+            (inner.placement, inner.clip, inner.reads_clipped) = (placement, Some(self.plan.screen), false);
             node.states |= State::Popup;
         }
         Ok(())

@@ -107,7 +107,7 @@ impl AppReader<'_> {
             reading: self.plan.reading,
             bulk,
             popups: self.windows.iter().copied().filter(|window| window.kind == WindowKind::Popup).collect(),
-            screen: self.plan.screen,
+            plan: self.plan,
             time_up: self.plan.deadline.share(0.7),
             visited: Default::default(),
             cut_short: Default::default(),
@@ -131,6 +131,7 @@ impl AppReader<'_> {
     fn context(&self, placement: Placement, window: &Window, extents: Rect) -> Context {
         let reading = self.plan.reading;
         Context {
+            window: window.id,
             placement,
             // What hangs off the screen is still in the window, which can be moved.
             clip: Some(window.client),

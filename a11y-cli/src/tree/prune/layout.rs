@@ -38,7 +38,7 @@ pub fn drop_decoration(node: &mut Node) {
                 !child.children.is_empty()
                     || child.note.is_some()
                     || child.is_interactive()
-                    || matches!(child.role, Role::Status | Role::Alert) && !child.name.is_empty()
+                    || matches!(child.role, Role::Status | Role::Alert | Role::Group) && !child.name.is_empty()
             }
             _ => true,
         }
