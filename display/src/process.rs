@@ -66,6 +66,11 @@ impl Process {
         Some(Self { pid, start_time: Stat::of(pid)?.start_time })
     }
 
+    /// The one that listens at the other end of a socket.
+    pub fn behind(socket: &UnixStream) -> Option<Self> {
+        Self::of(peer(socket)?)
+    }
+
     fn stat(&self) -> Option<Stat> {
         Stat::of(self.pid).filter(|stat| stat.start_time == self.start_time)
     }

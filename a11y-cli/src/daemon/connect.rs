@@ -73,8 +73,7 @@ fn start(display: &DisplayName, files: &Files, deadline: Deadline) -> Result<Uni
 
 /// The display's daemon, if one is listening. This starts nothing, and does not wait for it.
 pub fn find(display: &DisplayName) -> Option<Process> {
-    let socket = UnixStream::connect(Files::existing(display)?.socket()).ok()?;
-    Process::of(rustix::net::sockopt::socket_peercred(&socket).ok()?.pid.as_raw_pid().cast_unsigned())
+    Process::behind(&UnixStream::connect(Files::existing(display)?.socket()).ok()?)
 }
 
 /// Ends the display's daemon, if it has one, and returns once it has gone.

@@ -11,7 +11,7 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::{daemon, resident, viewer};
 
-const PATIENCE_FOR_SERVER: Duration = Duration::from_secs(1);
+const STATUS_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Starts or mends a desktop, and leaves it with a supervisor.
 pub fn start(options: UpOptions, deadline: Deadline) -> Result<Running> {
@@ -97,7 +97,7 @@ pub fn down(which: &Which, deadline: Deadline) -> Result<String> {
     let Some(display) = which.display.clone().map_or_else(DisplayName::discover, |given| Ok(Some(given)))? else {
         return Ok("display down (none was running)".into());
     };
-    if runtime::status(&display).is_none() && Display::connect(&display).is_ok() {
+    if !runtime::may_start_on(&display) {
         return Err(Code::Unsupported
             .because(format!("{display} was not started by `display up`, so it was left running"))
             .with_hint("stop it the way that it was started"));
@@ -113,9 +113,9 @@ fn stop(display: &DisplayName, deadline: Deadline) -> Result<bool> {
     Ok(runtime::down(display, deadline.remaining())?)
 }
 
-pub fn status(display: &DisplayName, deadline: Deadline) -> Result<DisplayStatus> {
+pub fn status(display: &DisplayName, timeout: Option<Duration>) -> Result<DisplayStatus> {
     let ours = runtime::status(display);
-    let screen = Display::connect_with_timeout(display, deadline.share(0.5).within(PATIENCE_FOR_SERVER).remaining())
+    let screen = Display::connect_with_timeout(display, timeout.map_or(STATUS_PATIENCE, |all| all / 2))
         .and_then(|connection| connection.screen());
     let size = match screen {
         Ok(screen) => Some(Size::new(screen.width as u32, screen.height as u32)),

@@ -17,6 +17,7 @@ use crate::error::{Code, Error, Result};
 use crate::{daemon, viewer};
 
 const INSTALL_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const PATIENCE_FOR_SERVER: Duration = Duration::from_secs(5);
 
 /// A command that stays in the foreground gives its reply to `announce`, and returns none.
 pub fn run(
@@ -40,9 +41,9 @@ pub fn run(
             }
             DisplayCommand::Up(up) => Report::Up(lifecycle::up(up, deadline)?),
             DisplayCommand::Down(which) => return Ok(Some(Reply::Done { action: lifecycle::down(which, deadline)? })),
-            DisplayCommand::Status(which) => Report::Status(lifecycle::status(&chosen(which)?, deadline)?),
+            DisplayCommand::Status(which) => Report::Status(lifecycle::status(&chosen(which)?, timeout)?),
             DisplayCommand::Env(which) => {
-                let display = Display::connect(&mended(chosen(which)?, deadline)?)?;
+                let display = connect(&mended(chosen(which)?, deadline)?, deadline)?;
                 Report::Environment { environment: Session::find(&display).shell_environment().into_iter().collect() }
             }
             DisplayCommand::View(view) if view.stop => {
@@ -50,7 +51,9 @@ pub fn run(
                 return Ok(Some(Reply::Done { action: format!("display view --stop{note}") }));
             }
             DisplayCommand::View(view) => {
-                Report::Viewer { url: viewer::start(&mended(chosen(&view.which)?, deadline)?, view, caller, deadline)? }
+                let display = mended(chosen(&view.which)?, deadline)?;
+                connect(&display, deadline)?;
+                Report::Viewer { url: viewer::start(&display, view, caller, deadline)? }
             }
         },
     };
@@ -61,7 +64,7 @@ pub fn run(
 pub fn display_for(may_start: bool, deadline: Deadline) -> Result<DisplayName> {
     let display = DisplayName::discover()?.map(|display| mended(display, deadline)).transpose()?;
     match display {
-        Some(display) if !may_start || Display::connect(&display).is_ok() => Ok(display),
+        Some(display) if !may_start || connect(&display, deadline).is_ok() => Ok(display),
         display if may_start => Ok(lifecycle::start(UpOptions { display, ..UpOptions::default() }, deadline)?.display),
         _ => Err(no_display()),
     }
@@ -73,10 +76,14 @@ fn mended(display: DisplayName, deadline: Deadline) -> Result<DisplayName> {
         let options = UpOptions { display: Some(display.clone()), resume: true, ..UpOptions::default() };
         // Much can be done with the X server alone.
         if let Err(error) = lifecycle::start(options, deadline.share(0.6)) {
-            Display::connect_with_timeout(&display, deadline.share(0.3).remaining()).map_err(|_| error)?;
+            connect(&display, deadline).map_err(|_| error)?;
         }
     }
     Ok(display)
+}
+
+fn connect(display: &DisplayName, deadline: Deadline) -> Result<Display> {
+    Ok(Display::connect_with_timeout(display, deadline.share(0.3).within(PATIENCE_FOR_SERVER).remaining())?)
 }
 
 fn chosen(which: &Which) -> Result<DisplayName> {

@@ -7,7 +7,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use a11y_display::{Display, DisplayName, Process, vnc};
+use a11y_display::{DisplayName, Process, vnc};
 use serde::{Deserialize, Serialize};
 
 pub use server::serve;
@@ -69,7 +69,6 @@ pub fn find_novnc(caller: &Caller) -> Option<PathBuf> {
 
 /// The URL of a viewer that suits the request. One that does not is replaced.
 pub fn start(display: &DisplayName, request: &View, caller: &Caller, deadline: Deadline) -> Result<String> {
-    Display::connect(display)?;
     let server = vnc::Server::find(display).ok_or_else(|| {
         Code::Unavailable
             .because(format!("display {display} has no VNC server"))

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use super::Record;
 use crate::{DisplayName, Error, Result, Session, process};
 
-/// Where programs are looked for when the caller has no `PATH`.
-const USUAL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+/// For a caller with an empty environment. A terminal from the menu needs a locale to show Unicode.
+const UNLESS_SET: [(&str, &str); 2] = [("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8")];
 const PATIENCE_FOR_EXIT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
@@ -51,9 +51,7 @@ impl Launcher {
                 None => command.env_remove(name),
             };
         }
-        if std::env::var_os("PATH").is_none() {
-            command.env("PATH", USUAL_PATH);
-        }
+        command.envs(UNLESS_SET.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()));
         // The caller's session manager must not take these programs for its own.
         command.env_remove("SESSION_MANAGER").env_remove("DESKTOP_AUTOSTART_ID");
         command.current_dir("/").stdin(Stdio::null());

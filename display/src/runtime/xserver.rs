@@ -77,6 +77,8 @@ fn spawn(launcher: &Launcher, record: &Record, cookie: &[u8]) -> Result<Starting
         };
         // Whatever is selected would otherwise replace the clipboard of everyone who watches.
         command.args(security).args(["-AlwaysShared", "-SendPrimary=0"]);
+        // Errors only: every probe would add a dozen lines, for as long as the desktop runs.
+        command.arg("-Log=*:stderr:0");
         command.args(["-rfbunixmode", "0600", "-rfbunixpath"]).arg(record.vnc_socket())
     });
     let Err(missing @ Error::NotInstalled { .. }) = xvnc else {

@@ -86,7 +86,7 @@ fn vnc_on_tcp_has_a_password_that_outlasts_a_restart() {
         assert_eq!(desktop.json(&["probe"])["vnc_available"], true);
     }
     let log = fs::read_to_string(desktop.number.name.state_dir().unwrap().join("run/Xvnc.log")).unwrap();
-    assert!(!log.contains("blacklisted") && !log.contains("AuthFailure"), "{log}");
+    assert!(!log.contains("blacklisted") && !log.contains("accepted"), "{log}");
 }
 
 #[test]

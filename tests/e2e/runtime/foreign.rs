@@ -28,6 +28,9 @@ fn each_key_of_the_probe_is_false_when_its_part_is_missing() {
     assert_eq!(probe["problems"].as_array().unwrap().len(), 4);
     assert_eq!(desktop.run(&["doctor"]).stdout.matches("fix: ").count(), 4);
     desktop.run(&["display", "view"]).fails("unavailable");
+    signal(server.0.id(), rustix::process::Signal::STOP);
+    desktop.run(&["display", "down"]).fails("unsupported");
+    signal(server.0.id(), rustix::process::Signal::CONT);
     shut_down(server);
 }
 
@@ -62,6 +65,10 @@ fn memoh_drives_its_own_desktop_through_the_installed_path() {
     assert_eq!(desktop.ok(&["text", &editor]), "-a 你好");
     assert_eq!(memoh(&["click", "--ref", "e9999"]).json()["ok"], false);
     assert_eq!(desktop.json(&["probe"])["problems"], json!([]));
+
+    let ask = r#"eval "$("$0" display env)"; dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus \
+        org.freedesktop.DBus.Properties.Get string:org.a11y.Status string:ScreenReaderEnabled"#;
+    assert!(output(desktop.program("sh").args(["-c", ask, BINARY])).ends_with("boolean false\n"));
 
     let before = processes(&desktop);
     desktop.ok(&["display", "view"]);
