@@ -42,7 +42,7 @@ install_packages() {
   say "Installing ${missing[*]}"
   as_root apt-get update -qq >&2
   as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    apt-get install -y -qq --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >&2
 }
 
 # Takes names of lists in scripts/packages/.
@@ -81,6 +81,14 @@ leave_sudo() {
   else
     trap 'chown -hR --from=root "$SUDO_USER:" .' EXIT
   fi
+}
+
+unused_display() {
+  local number=90
+  while [[ -e /tmp/.X$number-lock || -e /tmp/.X11-unix/X$number ]]; do
+    number=$((number + 1))
+  done
+  echo ":$number"
 }
 
 require_rust() {
