@@ -39,7 +39,8 @@ fn read_a_range_enter_a_formula_and_save_in_calc() {
         Command::new("/usr/bin/python3").args(["-B", &fixture("sheet.py"), "5000"]).arg(desktop.path("people.fods")),
     );
     desktop.ok(&["launch", &fixture("office.py"), "calc", "people.fods", "--profile", "profile"]);
-    desktop.reference("A3: 2 | Person 2");
+    desktop.ok(&["wait", "--text", "Person 2"]);
+    assert!(desktop.ok(&["snapshot"]).contains("A3: 2 | Person 2 | 22 | City 2 | 3 | 20\n"));
     let sheet = desktop.reference("table \"Sheet");
     let cell = |address| format!("{sheet}:{address}");
     assert_eq!(desktop.ok(&["text", &cell("A4000:C4001")]), "3999\tPerson 3999\t69\n4000\tPerson 4000\t20");

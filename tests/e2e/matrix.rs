@@ -72,7 +72,7 @@ const CELLS: &[Cell] = &[
     }),
     ("check box: check, uncheck", |c| {
         c.check("check", "Agree", &[], "agree", true);
-        c.app.ok(&["check", &c.app.named("Agree")]);
+        assert!(c.on("check", "Agree", &[]).contains("nothing was sent"));
         c.check("uncheck", "Agree", &[], "agree", false);
     }),
     ("check box: click", |c| c.check("click", "Agree", &[], "agree", true)),
@@ -192,7 +192,12 @@ const CELLS: &[Cell] = &[
             c.act(&["key", "ctrl+l"]);
         }
         c.act(&["type", file.to_str().unwrap()]);
-        c.act(if is_readable { &["click", "--name", "Open", "--role", "button"] } else { &["key", "alt+o"] });
+        c.act(match c.app.toolkit {
+            Toolkit::Chromium => &["key", "alt+o"],
+            // GTK 4.8 forgets a typed location once a real click has moved the focus to the button.
+            Toolkit::Gtk4 => &["key", "Enter"],
+            _ => &["click", "--name", "Open", "--role", "button"],
+        });
         c.app.expect("file", if c.app.toolkit.is_browser() { "chosen.txt" } else { file.to_str().unwrap() });
     }),
 ];

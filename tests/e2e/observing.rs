@@ -69,8 +69,8 @@ fn a_window_with_no_accessibility_is_listed_and_can_be_managed() {
     let desktop = Desktop::start();
     let launched = desktop.ok(&["launch", "xterm", "-T", "Plain", "-e", "sleep", "600"]);
     assert_eq!(launched, "e1 window \"Plain\" [active] (no accessibility; use a screenshot)");
-    desktop.ok(&["window", "move", "e1", "40", "50"]);
     desktop.ok(&["window", "resize", "e1", "300x200"]);
+    desktop.ok(&["window", "move", "e1", "40", "50"]);
     let window = desktop.json(&["windows"])["items"][0].clone();
     assert!(
         window["x"] == 40 && window["y"] == 50 && (280..=300).contains(&window["width"].as_i64().unwrap()),

@@ -44,7 +44,7 @@ fn stale_refs_in_qt() {
 #[test]
 fn a_recycled_row_is_never_taken_for_the_one_that_was_shown() {
     let app = Controls::open(Toolkit::Gtk4);
-    let (list, row) = (app.named("Items"), app.named("Item 2"));
+    let (list, row) = (app.named("Items"), app.named("Item 60"));
     app.ok(&["scroll", &list, "--direction", "down", "--amount", "6000"]);
     app.reference("\"Item 300\"");
     app.run(&["click", &row]).fails("stale_ref");

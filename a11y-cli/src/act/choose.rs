@@ -15,11 +15,18 @@ use crate::tree::{Node, Role, State, best_named, quote};
 const MOST_OPTIONS: u32 = 10_000;
 
 pub(super) async fn set_checked<S: Surface>(run: &mut Run<'_, S>, element: &Located, on: bool) -> Result<Outcome> {
-    let node = element.node();
-    if node.is_on() == on && !node.is(State::Mixed) {
-        return Ok(Outcome::Done(run.via.unwrap_or(Route::Accessibility)));
+    let outcome = run.attempt(&Verb::CLICK, &Place::Element(element.clone()), None).await?;
+    if !element.node().is(State::Mixed) || matches!(outcome, Outcome::NoRoute(_)) {
+        return Ok(outcome);
     }
-    run.attempt(&Verb::CLICK, &Place::Element(element.clone()), None).await
+    // From mixed, one click may lead either way.
+    run.settle().await;
+    let decided =
+        async |sight: &Rc<Sight>| Ok(Located::new(sight, element.id()).filter(|now| !now.node().is(State::Mixed)));
+    match run.look_for(decided).await? {
+        Ok(now) if now.node().is_on() != on => run.attempt(&Verb::CLICK, &Place::Element(now), None).await,
+        _ => Ok(outcome),
+    }
 }
 
 pub(super) async fn pick_options<S: Surface>(

@@ -51,6 +51,18 @@ pub(super) fn of(verb: &Verb, element: &Located) -> Option<Expectation> {
     Some(Expectation { before: node.clone(), wanted })
 }
 
+/// Whether the verb asks for a state that the element is in.
+pub(super) fn is_met_already(verb: &Verb, element: &Located) -> bool {
+    let node = element.node();
+    match verb {
+        Verb::Check | Verb::Uncheck => node.is_on() == matches!(verb, Verb::Check) && !node.is(State::Mixed),
+        Verb::Focus => node.is(State::Focused) && element.path()[0].is(State::Active),
+        Verb::Action(name) if name.eq_ignore_ascii_case("expand") => node.is(State::Expanded),
+        Verb::Action(name) if name.eq_ignore_ascii_case("collapse") => node.is(State::Collapsed),
+        _ => false,
+    }
+}
+
 impl Expectation {
     /// The inner error says how the element differs from what was asked for.
     pub async fn verdict(&self, surface: &impl Surface, sight: &Rc<Sight>) -> Result<Result<()>> {
@@ -72,7 +84,7 @@ impl Expectation {
                 node.value.as_deref().is_some_and(|value| same_number(value, *number)),
                 "the value is not the one given",
             ),
-            Wanted::On(on) => (node.is_on() == *on, "it did not change"),
+            Wanted::On(on) => (node.is_on() == *on && !node.is(State::Mixed), "it did not change"),
             Wanted::State(state) => (
                 node.is(*state) || *state == State::Focused && node.descendants().any(|part| part.is(*state)),
                 "it did not change",

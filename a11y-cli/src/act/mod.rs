@@ -31,6 +31,20 @@ pub(crate) async fn act(surface: &impl Surface, client: &Client, action: &Action
         }
         (start, _) => start?,
     };
+    if let Place::Element(element) = &start.place
+        && expect::is_met_already(&action.verb, element)
+    {
+        let (action, reference) = (<&str>::from(&action.verb).to_owned(), client.label(&element.entry()));
+        let (summary, note) = (format!("{action} {reference}"), Some("it already was, so nothing was sent".into()));
+        return Ok(Acted {
+            action,
+            reference: Some(reference),
+            via: Some(Route::Accessibility),
+            note,
+            changes: "no visible change".into(),
+            summary,
+        });
+    }
     let destination = match &action.verb {
         Verb::Drag(target) => Some(ready::start(surface, client, Some(target), &Verb::Hover, deadline).await?.place),
         _ => None,

@@ -47,7 +47,14 @@ impl Display {
         for coordinate in [to.x, to.y] {
             Error::check_range("a window's position", coordinate, -32_000, 32_000)?;
         }
-        self.place(id, deadline, |frame| Rect { x: to.x, y: to.y, ..frame })
+        self.place(id, deadline, |frame| Rect { x: to.x, y: to.y, ..frame })?;
+        // A window manager may count the border that the window had before it was framed.
+        let landed = self.window(id)?.frame;
+        let (off_x, off_y) = (landed.x - to.x, landed.y - to.y);
+        if off_x != off_y || !(1..=8).contains(&off_x) {
+            return Ok(());
+        }
+        self.place(id, deadline, |frame| Rect { x: to.x - off_x, y: to.y - off_y, ..frame })
     }
 
     /// Gives the frame this size, or the nearest that the app allows.

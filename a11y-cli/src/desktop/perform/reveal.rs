@@ -7,6 +7,7 @@ use futures_util::future::try_join_all;
 use super::Subject;
 use crate::command::Verb;
 use crate::desktop::atspi::{Interface, Object, Optional, SpiRole, SpiState};
+use crate::desktop::quirks::gtk;
 use crate::desktop::read::Placement;
 use crate::desktop::scrollbar;
 use crate::error::Result;
@@ -138,9 +139,9 @@ impl Subject<'_> {
         let list = row.parent().await?;
         for attempt in 0..8 {
             let rows = list.children().await?;
-            let extents = try_join_all(rows.iter().map(async |row| row.extents().await.or_default())).await?;
-            let in_view: Vec<(usize, &Rect)> =
-                extents.iter().enumerate().filter(|(_, extents)| !extents.is_empty()).collect();
+            let extents = try_join_all(rows.iter().map(gtk::extents_if_drawn)).await?;
+            let in_view: Vec<(usize, Rect)> =
+                extents.into_iter().enumerate().filter_map(|(at, extents)| Some((at, extents?))).collect();
             let (Some(wanted), [(first, top), .., (last, bottom)]) =
                 (rows.iter().position(|other| other.path == row.path), &in_view[..])
             else {
@@ -151,7 +152,7 @@ impl Subject<'_> {
             }
             let pitch = f64::from(bottom.y - top.y) / (last - first) as f64;
             bar.set_value(0, bar.value().await? + pitch * (wanted as f64 - (first + last) as f64 / 2.0)).await?;
-            self.eventually_briefly(async || Ok(!row.extents().await?.is_empty())).await;
+            self.eventually(async || Ok(gtk::extents_if_drawn(&rows[*first]).await? != Some(*top))).await?;
         }
         Ok(false)
     }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use a11y_display::Rect;
+
 use super::{Presence, Quirks, STANDARD, WINDOW};
 use crate::desktop::atspi::{Answer, Interface, Object, Optional};
 
@@ -65,6 +67,12 @@ pub async fn is_masked(entry: &Object, text: &str) -> Answer<bool> {
     let mut glyphs = drawn.chars();
     let is_one_glyph = glyphs.next().is_none_or(|first| glyphs.filter(|glyph| *glyph != first).count() <= 1);
     Ok(drawn != text && is_one_glyph)
+}
+
+/// A widget that is no longer drawn keeps its last extents.
+pub async fn extents_if_drawn(widget: &Object) -> Answer<Option<Rect>> {
+    let extents = widget.extents().await.or_default()?;
+    Ok((!extents.is_empty() && widget.contains(extents.center()).await.or_default()?).then_some(extents))
 }
 
 pub async fn is_popover(widget: &Object) -> Answer<bool> {

@@ -106,7 +106,7 @@ impl Walk<'_> {
             Ok(may_listen && object.action_name(0).await.or_default()? == "click")
         };
         let (name, is_clickable, ()) = tokio::try_join!(name, is_clickable, self.read_value(visit, node))?;
-        node.name = name;
+        node.name = if role.takes_label() { name.trim_end_matches([':', '：', ' ']).to_owned() } else { name };
         node.states.set(State::Clickable, is_clickable);
 
         if role == Role::Combobox && self.quirks.combobox_named_by_value {

@@ -188,7 +188,8 @@ impl<'r> Walk<'r> {
         // A box with no size of its own may still hold things that have.
         let is_sizeless = area.is_none_or(Rect::is_empty)
             && is_drawn
-            && !matches!(role, Role::Menubar)
+            && role != Role::Menubar
+            && !role.is_cell()
             && (!role.is_control() || role == Role::Tab || node.is(State::Expanded))
             && !self.quirks.every_box_clips
             && self.quirks.presence != Presence::ContainsItself;
