@@ -85,7 +85,8 @@ leave_sudo() {
 
 unused_display() {
   local number=90
-  while [[ -e /tmp/.X$number-lock || -e /tmp/.X11-unix/X$number ]]; do
+  # A container on the host's network sees the host's servers in /proc only.
+  while [[ -e /tmp/.X$number-lock ]] || grep -qs "/tmp/.X11-unix/X$number$" /proc/net/unix; do
     number=$((number + 1))
   done
   echo ":$number"
