@@ -20,7 +20,7 @@ fn never_shows(toolkit: Toolkit, fields: &[(&str, &str)]) {
             &["snapshot", &field],
         ] {
             replies.push(app.run(command));
-            replies.push(app.run(&[&["--json"], &command[..]].concat()));
+            replies.push(app.run(&[&["--json"], command].concat()));
         }
     }
     for command in [

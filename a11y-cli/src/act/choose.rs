@@ -54,7 +54,8 @@ pub(super) async fn pick_options<S: Surface>(
 async fn pick_from_drop_down<S: Surface>(run: &mut Run<'_, S>, combobox: &Located, option: &str) -> Result<Outcome> {
     let opened = |sight: &Rc<Sight>| {
         let is_new = |node: &Node| combobox.sight.get(&node.id).is_none();
-        let inside = sight.get(combobox.id()).filter(|node| !choices(node).is_empty());
+        let is_open_list = |node: &&Node| node.is(State::Popup) && !choices(node).is_empty();
+        let inside = sight.get(combobox.id()).and_then(|node| node.descendants().find(is_open_list));
         let list = inside.or_else(|| {
             sight.nodes().find(|node| {
                 is_new(node) && matches!(node.role, Role::Listbox | Role::Menu) && !choices(node).is_empty()

@@ -176,6 +176,9 @@ impl Surface for Desktop {
         let has_more = node.is(State::Partial) || node.role == Role::Spinbutton && node.is(State::Editable);
         match self.object_of(&node.id).await? {
             Some(object) if has_more && !node.is(State::Password) => {
+                if object.character_count().await.or_default()? > read::LONGEST_TEXT {
+                    return Err(Code::Limit.because(format!("its text is over {} characters", read::LONGEST_TEXT)));
+                }
                 Ok(read::whole_text(&object, 0).await.optional()?.or(node.value.clone()))
             }
             _ => Ok(node.value.clone()),

@@ -2,11 +2,14 @@
 //! would, and by real input everywhere else.
 
 mod input;
+mod obstacle;
 mod point;
 mod reveal;
+mod scroll;
 mod sheet;
 mod subject;
 mod text;
+mod value;
 mod verbs;
 
 use subject::Subject;

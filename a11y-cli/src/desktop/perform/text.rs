@@ -1,7 +1,9 @@
 //! Focusing a field and putting text in it.
 
-use super::{BY_ACCESSIBILITY, BY_KEYBOARD, Subject, no_route};
-use crate::command::Route;
+use a11y_display::{Button, Point};
+
+use super::{BY_ACCESSIBILITY, BY_KEYBOARD, BY_POINTER, Subject, no_route};
+use crate::command::{Route, Verb};
 use crate::desktop::atspi::{Interface, Optional, SpiState};
 use crate::desktop::quirks::{SetText, Words};
 use crate::desktop::read::whole_text;
@@ -46,12 +48,48 @@ impl Subject<'_> {
             return Ok(BY_ACCESSIBILITY);
         }
         let outcome = self.focus_by_pointer().await?;
-        if matches!(outcome, Outcome::Done(_)) && !self.eventually(&has_focus).await? && !is_cell {
+        if !matches!(outcome, Outcome::Done(_)) || is_cell {
+            return Ok(outcome);
+        }
+        self.catch_up().await;
+        if self.eventually_briefly(&has_focus).await {
+            return Ok(outcome);
+        }
+        // A GTK 4 entry built from parts gives the focus to one that it does not expose, so that nothing seems to have it.
+        let is_nowhere = !self.quirks.grabs_focus
+            && self.refresh().await?
+            && self.node().is(State::Editable)
+            && !self.element.path()[0].descendants().any(|node| node.is(State::Focused));
+        if !is_nowhere && !self.eventually(&has_focus).await? {
             return Err(Code::NoEffect
                 .because("it would not take the keyboard focus, so no keys were sent:")
                 .naming([self.node()]));
         }
         Ok(outcome)
+    }
+
+    /// Focuses a button without pressing it: the pointer goes down on it and comes up elsewhere.
+    async fn focus_by_pointer(&mut self) -> Result<Outcome> {
+        let node = self.node();
+        if !node.role.is_toggle() && !matches!(node.role, Role::Button | Role::Link) {
+            return self.by_pointer(&Verb::CLICK).await;
+        }
+        let from = match self.aim().await? {
+            Ok(from) => from,
+            Err(no_route) => return Ok(no_route),
+        };
+        let display = &self.desktop.display;
+        let away = self.node().bounds.map_or(from, |bounds| Point {
+            x: from.x,
+            y: if bounds.y > 60 { bounds.y - 40 } else { bounds.bottom() + 40 },
+        });
+        self.deadline.within(self.desktop.double_click_risk(from)).reached().await;
+        display.move_pointer(from)?;
+        display.button(Button::Left, true)?;
+        let moved = display.move_pointer(away);
+        display.button(Button::Left, false)?;
+        moved?;
+        Ok(BY_POINTER)
     }
 
     /// Focus selects a field's whole text, which the first key would wipe out. Keys go on from its end instead.

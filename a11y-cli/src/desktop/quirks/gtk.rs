@@ -40,13 +40,15 @@ pub const GTK4: Quirks = Quirks {
     ..STANDARD
 };
 
-/// Whether a name is really a widget's class: a library's prefix, then more words run together.
+/// Whether a name is really a widget's class: words run together, after a library's prefix or before a kind of widget.
 pub fn is_class_name(name: &str) -> bool {
-    let rest = ["Gtk", "Adw", "Hdy", "Gd", "Vte", "gtkmm__"].iter().find_map(|prefix| name.strip_prefix(prefix));
-    rest.is_some_and(|rest| {
-        rest.starts_with(|c: char| c.is_ascii_uppercase())
-            && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    })
+    const LIBRARIES: [&str; 5] = ["Gtk", "Adw", "Hdy", "Vte", "gtkmm__"];
+    const KINDS: [&str; 12] =
+        ["View", "Entry", "Button", "Box", "Row", "Bar", "Widget", "Page", "Switcher", "Popover", "Image", "Terminal"];
+    let starts_word = |text: &str| text.starts_with(|c: char| c.is_ascii_uppercase());
+    let has_prefix = LIBRARIES.iter().filter_map(|library| name.strip_prefix(library)).any(starts_word);
+    let has_kind = KINDS.iter().filter_map(|kind| name.strip_suffix(kind)).any(starts_word);
+    (has_prefix || has_kind) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Whether a name can stand without a look at the label that it came from.

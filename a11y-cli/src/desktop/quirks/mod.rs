@@ -1,6 +1,6 @@
 //! Where toolkits depart from AT-SPI. Readers and actions ask about a quirk, never about a toolkit.
 
-mod browsers;
+pub mod browsers;
 pub mod gtk;
 pub mod office;
 mod qt;

@@ -2,9 +2,12 @@
 
 mod describe;
 mod frames;
+mod name;
+mod page_table;
 mod placement;
 mod recycled;
 mod roles;
+mod shape;
 mod sheet;
 mod table;
 mod text;
@@ -18,7 +21,7 @@ use futures_util::future::join_all;
 
 pub(super) use placement::Placement;
 pub(super) use roles::number;
-pub(super) use text::whole as whole_text;
+pub(super) use text::{LONGEST_TEXT, whole as whole_text};
 pub(super) use window::{AppReader, id_of};
 
 use super::Desktop;

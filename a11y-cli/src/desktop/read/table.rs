@@ -1,7 +1,5 @@
 //! Tables, lists and trees of any size, at a cost that depends on the rows read and not on the rest.
 
-use std::ops::Range;
-
 use a11y_display::{Point, Rect};
 
 use super::placement::enclose;
@@ -14,7 +12,7 @@ use crate::tree::{CellAddress, CellRange, ElementId, Node, Part, Role, State};
 /// Of one row of a list or table. A sheet has its own way.
 const MOST_COLUMNS: u32 = 256;
 /// Rows asked for at once.
-const BATCH: u32 = 16;
+pub(super) const BATCH: u32 = 16;
 /// How far below a table's top edge its first row is looked for, past a header of any usual height.
 const PROBE_DEPTHS: [i32; 6] = [3, 14, 28, 44, 70, 110];
 
@@ -134,7 +132,8 @@ impl Walk<'_> {
             if cell.name.is_empty()
                 && cell.children.is_empty()
                 && self.quirks.selects_without_opening
-                && object.action_names().await?.iter().any(|name| name == "toggle")
+                && !context.in_document
+                && object.action_name(0).await.or_default()? == "toggle"
             {
                 let states = cell.states & (State::Checked | State::Mixed | State::Hidden | State::Disabled);
                 cell.children.push(Node { states, bounds: cell.bounds, ..Node::new(cell.id.clone(), Role::Checkbox) });
@@ -173,75 +172,6 @@ impl Walk<'_> {
             }
         }
         Ok(Some(0))
-    }
-
-    /// A page's table has real rows. Those in view are found by bisection, so the rest are never touched.
-    async fn read_page_table(&self, visit: &Visit<'_>, node: &mut Node, rows: u32) -> Answer<()> {
-        let (table, context) = (&visit.object, visit.inner);
-        let count = table.child_count().await?.max(0).cast_unsigned();
-        let mut objects = Vec::new();
-        if let Some(range) = self.cells_wanted(&node.id) {
-            let row_at = async |row| async { table.cell(row, 0).await?.parent().await }.await.optional();
-            objects.extend(
-                together((range.first.row..rows.min(range.last.row + 1)).map(row_at)).await?.into_iter().flatten(),
-            );
-        } else if count <= 2 * BATCH || context.reads_hidden && count <= self.reading.most_rows.max(2 * BATCH) {
-            objects = table.children().await.or_default()?;
-        } else {
-            // A caption, and a header that sticks to the top, come first wherever the page is scrolled to.
-            let head = if context.reads_hidden { self.reading.most_rows.max(2) } else { 2 };
-            let in_view = self.children_in_view(table, head..count, context).await?;
-            let child_at = async |index: u32| table.child(index.cast_signed()).await.optional();
-            objects.extend(together((0..head).chain(in_view).map(child_at)).await?.into_iter().flatten());
-        }
-        let context =
-            Context { reads_hidden: context.reads_hidden || self.cells_wanted(&node.id).is_some(), ..context };
-        node.children = self.visit_all(objects, context).await?;
-
-        let mut read = Vec::new();
-        for child in &mut node.children {
-            if child.role == Role::Row {
-                read.push(child)
-            } else {
-                read.extend(child.children.iter_mut().filter(|row| row.role == Role::Row))
-            }
-        }
-        let places = together(read.iter().map(|row| async move {
-            let Some(ElementId::Accessible { path, .. }) = row.children.first().map(|cell| &cell.id) else {
-                return Ok(None);
-            };
-            Object::new(&table.app, path.clone())
-                .property::<(i32, i32)>(Interface::TableCell, "Position")
-                .await
-                .optional()
-        }));
-        for (place, row) in places.await?.into_iter().zip(&mut read) {
-            row.index = place.and_then(|(row, _)| row.try_into().ok());
-        }
-        let read: Vec<Node> =
-            read.iter().map(|row| Node { index: row.index, ..Node::new(row.id.clone(), row.role) }).collect();
-        note_rows(node, &read, rows);
-        Ok(())
-    }
-
-    async fn children_in_view(&self, parent: &Object, among: Range<u32>, context: Context) -> Answer<Range<u32>> {
-        let Some(clip) = context.clip else { return Ok(0..0) };
-        let first_where = async |is_past: &dyn Fn(Rect) -> bool| {
-            let Range { mut start, mut end } = among.clone();
-            while start < end {
-                let middle = start + (end - start) / 2;
-                let extents = async { parent.child(middle.cast_signed()).await?.extents().await }.await.optional()?;
-                if extents.and_then(|extents| context.placement.to_screen(extents)).is_some_and(is_past) {
-                    end = middle
-                } else {
-                    start = middle + 1
-                }
-            }
-            Ok(start)
-        };
-        let (reaches_top, passes_bottom) = (|row: Rect| row.bottom() > clip.y, |row: Rect| row.y >= clip.bottom());
-        let (start, end) = tokio::try_join!(first_where(&reaches_top), first_where(&passes_bottom))?;
-        Ok(start..end)
     }
 }
 

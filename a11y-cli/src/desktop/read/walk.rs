@@ -11,7 +11,7 @@ use futures_util::stream::{FuturesOrdered, TryStreamExt};
 use super::{Placement, Plan, roles};
 use crate::deadline::Deadline;
 use crate::desktop::atspi::{Answer, Bulk, Facts, Object, Optional, SpiRole, SpiState, SpiStates};
-use crate::desktop::quirks::{Presence, Quirks, Words, gtk, office};
+use crate::desktop::quirks::{Presence, Quirks, Words, browsers, gtk, office};
 use crate::surface::{Hidden, Reading};
 use crate::tree::{Node, Part, Role, State};
 
@@ -165,8 +165,15 @@ impl<'r> Walk<'r> {
         if self.opens_out(role, &context) {
             inner.clip = inner.clip.map(|_| self.plan.screen);
         }
-        if let Some(extents) = extents.filter(|_| self.quirks.shifted_widgets) {
-            inner.shift = office::shift(spi_role, extents, context.parent_extents, context.shift);
+        if let Some(extents) = extents {
+            if self.quirks.shifted_widgets {
+                inner.shift = office::shift(spi_role, extents, context.parent_extents, context.shift);
+            }
+            if role == Role::Document
+                && browsers::is_in_device_pixels(extents, context.parent_extents, inner.placement.scale)
+            {
+                inner.placement = Placement::IDENTITY;
+            }
             inner.parent_extents = Rect {
                 x: extents.x.saturating_add(inner.shift.x),
                 y: extents.y.saturating_add(inner.shift.y),

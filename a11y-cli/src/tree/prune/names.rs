@@ -17,8 +17,10 @@ pub fn merge_wrapped_control(node: &mut Node) {
     let wraps = |inner: &Node| {
         inner.role == node.role && (inner.name.is_empty() || node.name.is_empty() || inner.name == node.name)
     };
-    if node.role == Role::Button && node.children.first().is_some_and(wraps) {
-        let mut inner = node.children.remove(0);
+    if node.role == Role::Button
+        && let Some(at) = node.children.iter().position(wraps)
+    {
+        let mut inner = node.children.remove(at);
         if inner.name.is_empty() {
             inner.name = std::mem::take(&mut node.name);
             inner.fallback_name = std::mem::take(&mut node.fallback_name);
@@ -38,14 +40,14 @@ pub fn fold_combobox_parts(node: &mut Node) {
         match part.role {
             Role::Button | Role::Text | Role::Img => {
                 node.states |= part.states & State::Focused;
-                if node.value.is_none() && !part.name.is_empty() {
+                if node.value.is_none() && !part.name.is_empty() && part.name != node.name {
                     node.value = Some(part.name);
                 }
                 node.children.extend(part.children);
             }
-            Role::Textbox => {
-                node.value = None;
-                node.children.push(part);
+            // Some show their choice as a list of one.
+            Role::Listbox if !part.states.intersects(State::Popup | State::Hidden) && part.children.len() == 1 => {
+                node.value.get_or_insert_with(|| part.children[0].name.clone());
             }
             _ => node.children.push(part),
         }
