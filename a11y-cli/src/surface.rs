@@ -38,13 +38,15 @@ pub struct Reading {
     pub most_rows: u32,
     /// A table that is read at these cells, and not where it is scrolled to.
     pub cells: Option<(ElementId, CellRange)>,
+    /// A spreadsheet's cells are left unread.
+    pub controls_only: bool,
     /// If given, any window that is not one of these is read too.
     pub old_windows: Option<Vec<ElementId>>,
 }
 
 impl From<Scope> for Reading {
     fn from(scope: Scope) -> Self {
-        Self { scope, hidden: Hidden::None, most_rows: 0, cells: None, old_windows: None }
+        Self { scope, hidden: Hidden::None, most_rows: 0, cells: None, controls_only: false, old_windows: None }
     }
 }
 

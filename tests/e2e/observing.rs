@@ -22,6 +22,15 @@ fn hidden_things_are_left_out_and_can_still_be_found_and_acted_on() {
 }
 
 #[test]
+fn a_button_on_a_hidden_page_can_be_pressed_in_gtk4_and_qt() {
+    for toolkit in [Toolkit::Gtk4, Toolkit::Qt6] {
+        let app = Controls::open(toolkit);
+        app.ok(&["click", &app.named("On second")]);
+        app.expect("second_presses", 1);
+    }
+}
+
+#[test]
 fn json_items_carry_the_point_that_a_click_needs() {
     let app = Controls::open(Toolkit::Qt6);
     let snapshot = Reply::of(app.command(&["snapshot", "--interactive"]).env("A11Y_CLI_JSON", "1")).json();

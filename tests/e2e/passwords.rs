@@ -66,7 +66,7 @@ fn in_firefox() {
 #[test]
 fn secret_text_stays_out_of_the_reply_for_a_plain_field() {
     let app = Controls::open(Toolkit::Gtk3);
-    let reply = app.run_with_input(&["fill", &app.named("Name"), "--stdin", "--secret"], "to\"ken-marker").ok();
+    let reply = app.run_with_input(&["fill", &app.named("Name"), "--stdin", "--secret"], "to\"ken-marker\r\n").ok();
     assert!(!reply.contains("marker"), "{reply}");
     app.expect("name", "to\"ken-marker");
 }

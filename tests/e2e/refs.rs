@@ -85,5 +85,8 @@ fn bad_input_is_refused_before_any_is_sent() {
 
     app.ok(&["type", "--", "-first"]);
     app.expect("name", "-first");
+    let center = app.json(&["inspect", &name])["center"].clone();
+    app.ok(&["fill", "--at", &format!("{}, {}", center["x"], center["y"]), "by point"]);
+    app.expect("name", "by point");
     app.expect("presses", 0);
 }

@@ -115,7 +115,12 @@ async fn find_option<S: Surface>(run: &Run<'_, S>, holder: &Located, option: &st
     let reading = Reading { hidden: Hidden::Under(holder.id().clone()), most_rows: MOST_OPTIONS, ..run.reading() };
     let sight = Rc::new(run.surface.read(&reading, run.deadline).await?);
     let holder = Located::new(&sight, holder.id()).unwrap_or_else(|| holder.clone());
-    Ok(holder.relative(only_match(choices(holder.node()), option, "option")?))
+    match only_match(choices(holder.node()), option, "option") {
+        Err(error) if holder.node().is(State::Partial) => {
+            Err(error.with_hint("only part of the list could be searched; scroll it and try again"))
+        }
+        found => Ok(holder.relative(found?)),
+    }
 }
 
 fn only_match<'n>(candidates: Vec<&'n Node>, name: &str, kind: &str) -> Result<&'n Node> {

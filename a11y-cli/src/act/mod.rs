@@ -31,6 +31,7 @@ pub(crate) async fn act(surface: &impl Surface, client: &Client, action: &Action
         }
         (start, _) => start?,
     };
+    let action = &Action { verb: ready::fitted(&action.verb, &start.place), ..action.clone() };
     if let Place::Element(element) = &start.place
         && expect::is_met_already(&action.verb, element)
     {

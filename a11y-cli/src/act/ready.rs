@@ -8,7 +8,7 @@ use crate::command::{Target, Verb};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 use crate::surface::{Located, Place, Surface};
-use crate::tree::{Role, State};
+use crate::tree::{Node, Role, State};
 
 /// Long enough for a form to validate, short enough that a real refusal comes promptly.
 const PATIENCE_FOR_ENABLED: Duration = Duration::from_secs(1);
@@ -35,6 +35,20 @@ pub(super) async fn start(
     }
 }
 
+fn holds_one_line(field: &Node) -> bool {
+    !field.is(State::Multiline) && !field.role.is_cell()
+}
+
+/// The line end that `echo` or an editor leaves is no part of a one-line field's text.
+pub(super) fn fitted(verb: &Verb, place: &Place) -> Verb {
+    match (verb, place) {
+        (Verb::Fill(text), Place::Element(field)) if holds_one_line(field.node()) => {
+            Verb::Fill(text.trim_end_matches('\n').to_owned())
+        }
+        _ => verb.clone(),
+    }
+}
+
 pub(super) fn check(verb: &Verb, element: &Located) -> Result<()> {
     let node = element.node();
     let refuse = |code: Code, why: &str| Err(code.because(format!("{why}:")).naming([node]));
@@ -48,11 +62,9 @@ pub(super) fn check(verb: &Verb, element: &Located) -> Result<()> {
         }
         Verb::Fill(_) | Verb::SetValue(_) if node.is(State::ReadOnly) => refuse(Code::Unsupported, "it is read-only"),
         Verb::Fill(_) if !takes_text => refuse(Code::Unsupported, "fill needs a text field or a cell, and this is"),
-        Verb::Fill(text) if text.contains('\n') && !node.is(State::Multiline) && !node.role.is_cell() => {
-            Err(Code::Invalid
-                .because("the text has a line break, and the field holds one line")
-                .with_hint("fill it without the line break, then `key Enter`"))
-        }
+        Verb::Fill(text) if text.trim_end_matches('\n').contains('\n') && holds_one_line(node) => Err(Code::Invalid
+            .because("the text has a line break, and the field holds one line")
+            .with_hint("fill it without the line break, then `key Enter`")),
         Verb::SetValue(_) if !matches!(node.role, Role::Slider | Role::Spinbutton) => {
             refuse(Code::Unsupported, "set-value needs a slider or spin button, and this is")
         }

@@ -32,7 +32,7 @@ pub(crate) async fn snapshot(
     let hidden = if request.full { Hidden::All } else { Hidden::None };
     let scope = request.app.clone().map_or(Scope::Visible, Scope::App);
     let most_rows = (budget.bytes / SHORTEST_ROW).min(budget.lines) as u32;
-    let mut reading = Reading { hidden, most_rows, ..scope.into() };
+    let mut reading = Reading { hidden, most_rows, controls_only: request.interactive, ..scope.into() };
     let sight = match request.of.handle() {
         None => surface.read(&reading, deadline).await?,
         Some(handle) => {
@@ -42,8 +42,10 @@ pub(crate) async fn snapshot(
     };
     let sight = Rc::new(sight);
     let previous = client.baseline.replace(Some((reading.clone(), sight.clone())));
-    let baseline =
-        previous.filter(|(was, _)| request.diff && (&was.scope, &was.hidden) == (&reading.scope, &reading.hidden));
+    let baseline = previous.filter(|(was, _)| {
+        request.diff
+            && (&was.scope, &was.hidden, was.controls_only) == (&reading.scope, &reading.hidden, reading.controls_only)
+    });
 
     let mut entries = outline(&sight.roots);
     let total = entries.len();

@@ -53,4 +53,19 @@ impl Server {
         self.conn.xtest_fake_input(kind, detail, x11rb::CURRENT_TIME, self.root, x, y, 0)?;
         Ok(())
     }
+
+    /// Has the server wait before it takes our later events, with the pointer where it is.
+    fn fake_pause(&self, at: crate::Point, milliseconds: u32) -> Result<()> {
+        let (x, y) = (at.x as i16, at.y as i16);
+        self.conn.xtest_fake_input(
+            x11rb::protocol::xproto::MOTION_NOTIFY_EVENT,
+            0,
+            milliseconds,
+            self.root,
+            x,
+            y,
+            0,
+        )?;
+        Ok(())
+    }
 }

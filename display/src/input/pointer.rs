@@ -9,6 +9,8 @@ use x11rb::protocol::xproto::{BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, Connecti
 use crate::x11::Server;
 use crate::{Chord, Display, Error, Point, Result};
 
+/// Milliseconds. Chromium takes two presses with one timestamp for the same press.
+const BETWEEN_CLICKS: u32 = 10;
 /// How long a click waits for the window manager to pass it on.
 const MANAGER_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -121,7 +123,12 @@ impl Display {
         held.buttons.remove(&button);
         self.server.fake_motion(at)?;
         let clicks = || {
-            (0..count).try_for_each(|_| self.server.fake_click(button.code()))?;
+            for earlier in 0..count {
+                if earlier > 0 {
+                    self.server.fake_pause(at, BETWEEN_CLICKS)?;
+                }
+                self.server.fake_click(button.code())?;
+            }
             // The app sees the modifiers of the moment when the manager lets each press through.
             (0..count).try_for_each(|_| self.await_delivery())
         };

@@ -1,5 +1,6 @@
 """Reading real apps: time, first call, bytes and completeness."""
 
+import functools
 import statistics
 from collections import Counter
 from collections.abc import Iterable
@@ -29,6 +30,8 @@ class Readings:
     first: Outcome
     warm: Outcome
     expected: Counter[str] | Failure
+    # The peers return no cells, so a sheet is also timed without them.
+    without_cells: Outcome | None = None
     peers_first: dict[str, Outcome] = field(default_factory=dict)
     peers_warm: dict[str, Outcome] = field(default_factory=dict)
 
@@ -44,6 +47,9 @@ def take_readings(run: Run, app: App) -> Readings:
             warm=warm_reading(app, product.snapshot, QUICK_CALL),
             expected=attempt(lambda: expected_phrases(read_independently(desktop, window))),
         )
+        if app.name == "calc":
+            controls = functools.partial(product, "snapshot", "--interactive")
+            readings.without_cells = warm_reading(app, controls, QUICK_CALL)
         for kind in peers:
             with kind.started(desktop, window) as peer:
                 warm = readings.peers_warm[kind.name] = warm_reading(app, peer.read, SLOW_CALL)
@@ -66,15 +72,19 @@ def fastest(outcomes: Iterable[Outcome]) -> Timing | None:
 
 
 def report_warm(report: Report, results: list[Readings]) -> None:
-    speedups = [time_ratio(fastest(r.peers_warm.values()), r.warm) for r in results]
-    rows: list[list[Cell]] = [
-        [r.app.name, r.warm, *map(r.peers_warm.get, PEER_NAMES), at_least(speedup, 10)]
-        for r, speedup in zip(results, speedups, strict=True)
-    ]
-    # A mean over some of the apps is not the figure that the target speaks of.
-    if len(known := [speedup for speedup in speedups if speedup]) == len(APPS):
-        mean = at_least(statistics.geometric_mean(known), 20)
-        rows.append(["geometric mean", "", *[""] * len(PEERS), mean])
+    ours = [r.without_cells or r.warm for r in results]
+    rows: list[list[Cell]] = []
+    for r, warm in zip(results, ours, strict=True):
+        name = r.app.name + (", --interactive: no cells" if r.without_cells else "")
+        speedup = time_ratio(fastest(r.peers_warm.values()), warm)
+        rows.append([name, warm, *map(r.peers_warm.get, PEER_NAMES), at_least(speedup, 10)])
+    for label, timings in [("", ours), (", with Calc's cells", [r.warm for r in results])]:
+        pairs = zip(results, timings, strict=True)
+        speedups = [time_ratio(fastest(r.peers_warm.values()), warm) for r, warm in pairs]
+        # A mean over some of the apps is not the figure that the target speaks of.
+        if len(known := [speedup for speedup in speedups if speedup]) == len(APPS):
+            mean = at_least(statistics.geometric_mean(known), 20)
+            rows.append([f"geometric mean{label}", "", *[""] * len(PEERS), mean])
     report.table(
         "Snapshot",
         "a11y-cli is a whole process with its daemon warm; the peers are resident. One app is open "
@@ -153,7 +163,7 @@ def measure_snapshots(run: Run) -> None:
     )
     run.report.table(
         "Calc's cells",
-        "The Calc timings above, where only a11y-cli's answer has to hold the visible cells.",
+        "Calc's plain snapshot, where only a11y-cli's answer has to hold the visible cells.",
         ["a11y-cli", CuaDriver.name, "Speed-up"],
         (cells_row(r) for r in results if r.app.name == "calc"),
     )

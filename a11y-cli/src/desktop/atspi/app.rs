@@ -1,7 +1,7 @@
 //! One application on the bus, and the connections held to it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +15,7 @@ use super::object::{Interface, Object};
 use crate::deadline::Deadline;
 use crate::desktop::process;
 use crate::desktop::quirks::{self, Quirks};
+use crate::tree::Role;
 
 const PATIENCE_FOR_PEER: Duration = Duration::from_secs(2);
 /// Of the objects that announced themselves as showing. A menu is among the last few.
@@ -41,8 +42,8 @@ pub struct App {
     announced: RefCell<VecDeque<Arc<str>>>,
     /// Whether fetching the whole cache has been cheaper than asking object by object.
     pub bulk_pays: Cell<bool>,
-    /// Whether its pages have been read before, so that a lazy browser has filled in its answers.
-    pub warmed_up: Cell<bool>,
+    /// The roles that it has been asked about before, so that a lazy browser has filled in its answers.
+    pub roles_read: RefCell<HashSet<Role>>,
 }
 
 impl App {
@@ -55,7 +56,7 @@ impl App {
             frame_windows: RefCell::default(),
             announced: RefCell::default(),
             bulk_pays: Cell::new(true),
-            warmed_up: Cell::new(false),
+            roles_read: RefCell::default(),
         })
     }
 

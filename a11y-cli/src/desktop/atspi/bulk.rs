@@ -1,10 +1,11 @@
 //! The facts about every object that an app has cached, in one call.
 //!
 //! The values in the reply are read live, but which objects it lists is not. So it only ever
-//! answers questions about an object that a live list of children has named.
+//! adds to what a live parent has said, and what it lacks is asked for singly.
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use zbus::zvariant::ObjectPath;
 
@@ -27,7 +28,9 @@ pub struct Facts {
 
 #[derive(Default)]
 pub struct Bulk {
-    facts: HashMap<String, Facts>,
+    facts: HashMap<Arc<str>, Facts>,
+    /// By parent, each with its index.
+    members: HashMap<String, Vec<(i32, Arc<str>)>>,
 }
 
 impl Bulk {
@@ -39,17 +42,22 @@ impl Bulk {
         };
         let body = reply.body();
         let items: Vec<Item> = body.deserialize().unwrap_or_default();
-        let facts = items.into_iter().map(|((_, path), _, _, _, children, _, name, role, description, states)| {
-            let facts = Facts {
-                role: role_from(role),
-                states: states_from(&states),
-                name: name.into(),
-                description: description.into(),
-                children,
-            };
-            (path.to_string(), facts)
-        });
-        Ok(Self { facts: facts.collect() })
+        let mut bulk = Self::default();
+        for ((_, path), _, (_, parent), index, children, _, name, role, description, states) in items {
+            let (path, role, states) = (Arc::<str>::from(path.as_str()), role_from(role), states_from(&states));
+            bulk.members.entry(parent.to_string()).or_default().push((index, path.clone()));
+            bulk.facts
+                .insert(path, Facts { role, states, name: name.into(), description: description.into(), children });
+        }
+        bulk.members.values_mut().for_each(|members| members.sort());
+        Ok(bulk)
+    }
+
+    /// An object's children, if those that name it as their parent fill exactly the places that it says it has.
+    pub fn children(&self, parent: &Object) -> Option<Vec<Object>> {
+        let (count, members) = (self.get(parent)?.children, self.members.get(&*parent.path)?);
+        let is_complete = members.iter().map(|(index, _)| *index).eq(0..count);
+        is_complete.then(|| members.iter().map(|(_, path)| Object::new(&parent.app, path.clone())).collect())
     }
 
     pub fn get(&self, object: &Object) -> Option<&Facts> {

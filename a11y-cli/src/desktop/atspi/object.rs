@@ -21,6 +21,7 @@ const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 /// Firefox puts this after each character that takes two of its offsets.
 pub const PADDING: char = '\u{feff}';
 const LABELLED_BY: u32 = 2;
+const CONTROLLER_FOR: u32 = 3;
 const GRANULARITY_LINE: u32 = 3;
 
 pub type SpiStates = BitFlags<SpiState>;
@@ -207,11 +208,20 @@ impl Object {
     }
 
     /// Never for a spreadsheet's cell, where it scans every formula.
-    pub async fn label(&self) -> Answer<Option<Self>> {
+    async fn related(&self, relation: u32) -> Answer<Option<Self>> {
         let relations: Vec<(u32, Vec<Reference>)> =
             self.call(Interface::Accessible, "GetRelationSet", &()).await.or_default()?;
-        let labels = relations.iter().filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, targets)| targets);
-        Ok(labels.filter_map(|reference| self.referenced(reference)).find(|label| label.path != self.path))
+        let targets = relations.iter().filter(|(kind, _)| *kind == relation).flat_map(|(_, targets)| targets);
+        Ok(targets.filter_map(|reference| self.referenced(reference)).find(|target| target.path != self.path))
+    }
+
+    pub async fn label(&self) -> Answer<Option<Self>> {
+        self.related(LABELLED_BY).await
+    }
+
+    /// The page that a tab shows.
+    pub async fn controlled(&self) -> Answer<Option<Self>> {
+        self.related(CONTROLLER_FOR).await
     }
 
     /// In the toolkit's own coordinates.

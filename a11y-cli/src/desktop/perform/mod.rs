@@ -15,6 +15,7 @@ mod verbs;
 use subject::Subject;
 
 use super::Desktop;
+use super::read::is_floating;
 use crate::command::{Route, Verb};
 use crate::error::{Code, Result};
 use crate::surface::{Outcome, Place, Step};
@@ -46,6 +47,15 @@ impl Desktop {
             }
             (Place::Point(point), Verb::Focus) => self.pointer_verb(&Verb::CLICK, *point, deadline).await,
             (Place::Point(point), Verb::Fill(_) | Verb::Type(_) | Verb::Key(_)) => {
+                // The window manager gives the focus only some time after a click, and keys would not wait for it.
+                let id = self.display.window_at(*point)?;
+                if let Some(window) = self
+                    .windows()?
+                    .into_iter()
+                    .find(|window| Some(window.id) == id && !window.active && !is_floating(window))
+                {
+                    self.on_display(move |display| display.activate(window.id, deadline.share(0.5).instant())).await?;
+                }
                 self.pointer_verb(&Verb::CLICK, *point, deadline).await?;
                 self.keyboard_verb(verb, deadline).await
             }

@@ -5,6 +5,7 @@ use a11y_display::Point;
 use super::{BY_ACCESSIBILITY, BY_KEYBOARD, BY_POINTER, Subject, no_route};
 use crate::command::{Route, Verb};
 use crate::desktop::atspi::{Interface, Object, Optional};
+use crate::desktop::quirks::Presence;
 use crate::error::{Code, Result};
 use crate::surface::{Outcome, Place};
 use crate::tree::{Role, State, quote};
@@ -75,9 +76,9 @@ impl Subject<'_> {
         if let Some(index) = self.find_action(names).await? {
             if is_forced {
                 self.bring_forward().await?;
-            } else {
-                // What a person could not click must not be pressed either. A hidden page is no obstacle.
-                drop(self.reach().await?);
+                // What covers it would stop a person, so it stops an action too. Only GTK 4 ignores one on a hidden page.
+            } else if let (Err(reason), Presence::ContainsItself) = (self.reach().await?, self.quirks.presence) {
+                return Ok(Outcome::NoRoute(reason));
             }
             if self.run_action(index).await? {
                 return Ok(BY_ACCESSIBILITY);

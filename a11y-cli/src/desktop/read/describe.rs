@@ -4,7 +4,7 @@ use super::placement::enclose;
 use super::roles;
 use super::walk::{Visit, Walk, together};
 use crate::desktop::atspi::{Answer, Object, Optional, SpiRole, SpiState};
-use crate::desktop::quirks::{Words, gtk};
+use crate::desktop::quirks::{Presence, Words, gtk};
 use crate::tree::{Node, Role, State, sort_for_reading};
 
 /// Of an object that makes its children on demand and is not a table.
@@ -137,7 +137,12 @@ impl Walk<'_> {
     pub(super) async fn list_children(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<Vec<Object>> {
         let object = &visit.object;
         if !visit.spi_states.contains(SpiState::ManagesDescendants) {
-            return object.children().await.or_default();
+            // GTK 4 names as parents some objects that it never lists as children.
+            let cached = self.bulk.children(object).filter(|_| self.quirks.presence != Presence::ContainsItself);
+            return match cached {
+                Some(children) => Ok(children),
+                None => object.children().await.or_default(),
+            };
         }
         let count = object.child_count().await.or_default()?;
         if count > MOST_MANAGED_CHILDREN {

@@ -23,7 +23,14 @@ impl Walk<'_> {
     pub(super) async fn name_and_value(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
         let (object, role) = (&visit.object, node.role);
         let name = async {
-            if matches!(role, Role::Generic | Role::Paragraph) { Ok(String::new()) } else { self.own_name(visit).await }
+            // A page names its rows and cells after what is in them, which is read anyway.
+            if matches!(role, Role::Generic | Role::Paragraph)
+                || self.in_page(visit) && (role == Role::Row || role.is_cell())
+            {
+                Ok(String::new())
+            } else {
+                self.own_name(visit).await
+            }
         };
         let is_clickable = async {
             let may_listen = self.in_page(visit)

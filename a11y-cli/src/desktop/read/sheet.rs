@@ -25,6 +25,10 @@ pub async fn address_of(cell: &Object) -> Answer<CellAddress> {
 impl Walk<'_> {
     pub(super) async fn read_sheet(&self, visit: &Visit<'_>, node: &mut Node, rows: u32, columns: u32) -> Answer<()> {
         node.states |= State::Sheet | State::Partial;
+        if self.reading.controls_only {
+            node.note = Some("cells left out".into());
+            return Ok(());
+        }
         let in_view = match node.bounds {
             Some(bounds) => self.range_in_view(visit, bounds).await.optional()?,
             None => None,

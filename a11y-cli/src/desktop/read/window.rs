@@ -82,18 +82,29 @@ impl AppReader<'_> {
         }
         let quirks = self.app.profile().await?.quirks;
         let mut contents = self.read_once().await?;
-        // Firefox fetches each kind of fact when first asked. Chromium builds a page's tree when first asked.
+        if quirks.words == Words::Labels {
+            return Ok(contents);
+        }
+        // Chromium builds its pages' trees when first asked. Firefox fetches each kind of fact when first asked.
+        let is_first = self.app.roles_read.borrow().is_empty();
         let patience = self.plan.deadline.share(0.5).within(PATIENCE_FOR_FILL_IN);
-        let mut is_settled = !quirks.fills_in_lazily;
-        let is_cold_browser = quirks.words != Words::Labels && !self.app.warmed_up.get();
-        while is_cold_browser && !(patience.passed() || is_settled && has_page(&contents)) {
+        let mut is_unsure = self.note_roles(&contents) && quirks.fills_in_lazily;
+        while (is_unsure || is_first && !has_page(&contents)) && !patience.passed() {
             Deadline::after(FILL_IN_PAUSE).reached().await;
             let again = self.read_once().await?;
-            is_settled = again == contents;
+            self.note_roles(&again);
+            is_unsure = quirks.fills_in_lazily && again != contents;
             contents = again;
         }
-        self.app.warmed_up.set(true);
         Ok(contents)
+    }
+
+    /// True if any of them is new.
+    fn note_roles(&self, contents: &AppContents) -> bool {
+        let mut known = self.app.roles_read.borrow_mut();
+        let before = known.len();
+        known.extend(contents.windows.iter().flat_map(Node::descendants).map(|node| node.role));
+        known.len() > before
     }
 
     async fn read_once(&self) -> Answer<AppContents> {
@@ -157,7 +168,7 @@ impl AppReader<'_> {
             _ => node.role,
         };
         node.states.set(State::Modal, window.modal || frame.is_modal && !is_floating(window));
-        if walk.quirks.words == Words::TextAndChildren && !self.app.warmed_up.get() {
+        if walk.quirks.words == Words::TextAndChildren && self.app.roles_read.borrow().is_empty() {
             // This is what tells Chromium that an assistive technology wants its pages.
             frame.object.attributes().await.optional()?;
         }
