@@ -35,7 +35,7 @@ impl Container {
     /// Runs a line of shell inside.
     pub fn run(&self, script: &str) -> Reply {
         let mut command = Command::new("nsenter");
-        command.args(["--target", &self.init.to_string(), "--mount", "--net", "--pid", "--wd"]);
+        command.args(["--target", &self.init.to_string(), "--mount", "--net", "--pid", "--root", "--wd"]);
         if !is_root() {
             command.args(["--user", "--preserve-credentials"]);
         }
