@@ -52,8 +52,8 @@ pub struct Server {
 impl Server {
     /// From our record of the desktop, or else from the command line of the Xvnc that serves it.
     pub fn find(display: &DisplayName) -> Option<Self> {
-        if let Some(record) = Record::live(display) {
-            let socket = Some(record.vnc_socket()).filter(|socket| socket.exists())?;
+        if let Some(record) = Record::load(display).filter(Record::is_alive) {
+            let socket = Some(record.vnc_socket()).filter(|socket| record.has_server() && socket.exists())?;
             return Some(Self { address: Address::Unix(socket), password: record.settings.vnc_password });
         }
         let pid = server_pid(display).filter(|&pid| Stat::of(pid).is_some_and(|x| x.name.ends_with("vnc")))?;

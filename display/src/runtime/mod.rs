@@ -118,9 +118,8 @@ pub fn started_displays() -> Result<Vec<DisplayName>> {
         return Ok(Vec::new());
     }
     let names = process::numbered_entries(dir).filter_map(|number| number.try_into().ok()).map(DisplayName::local);
-    let (live, dead): (Vec<_>, Vec<_>) = names
-        .filter_map(|name| Some((Record::load(&name)?, name)))
-        .partition(|(record, _)| record.has_server() || record.live_supervisor().is_some());
+    let (live, dead): (Vec<_>, Vec<_>) =
+        names.filter_map(|name| Some((Record::load(&name)?, name))).partition(|(record, _)| record.is_alive());
     let mut names: Vec<_> = if live.is_empty() { dead } else { live }.into_iter().map(|(_, name)| name).collect();
     names.sort();
     Ok(names)

@@ -83,6 +83,11 @@ impl Record {
         self.server_pid.is_some_and(|pid| self.owns(pid)) && !self.has_lost(Part::XServer)
     }
 
+    /// True also between two X servers.
+    pub fn is_alive(&self) -> bool {
+        self.has_server() || self.live_supervisor().is_some()
+    }
+
     pub fn has_lost(&self, part: Part) -> bool {
         self.parts.get(&part).is_some_and(|process| !process.runs())
     }

@@ -91,6 +91,7 @@ async function show({ display, password }) {
     clipboard.value = /** @type {CustomEvent<{text: string}>} */ (event).detail.text;
   });
   await new Promise((resolve) => connection.addEventListener("disconnect", resolve));
+  login.hidden = true;
   return state.link === "connected";
 }
 
