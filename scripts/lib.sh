@@ -123,3 +123,16 @@ use_python_tools() {
   fi
   PATH=$venv/bin:$PATH
 }
+
+install_npm() {
+  # Node.js from other sources brings its own npm, and conflicts with Debian's.
+  has npm || install_packages nodejs npm
+}
+
+# Installs what the package-lock.json in a directory pins.
+install_node_modules() {
+  if ! cmp -s "$1/package-lock.json" "$1/node_modules/.installed-lock.json"; then
+    npm ci --prefix "$1" --no-audit --no-fund --ignore-scripts >&2
+    cp "$1/package-lock.json" "$1/node_modules/.installed-lock.json"
+  fi
+}

@@ -7,6 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::rc::Rc;
 
+use crate::browser::Browsing;
 use crate::command::Failure;
 use crate::error::{Code, Error, Result};
 use crate::surface::{Reading, Sight};
@@ -43,6 +44,7 @@ pub struct Client {
     seen: RefCell<Seen>,
     /// Its last snapshot, for `--diff`.
     pub baseline: RefCell<Option<(Reading, Rc<Sight>)>>,
+    pub browsing: RefCell<Browsing>,
 }
 
 impl Client {
@@ -101,8 +103,14 @@ impl Clients {
     pub fn named(&self, name: &str) -> Rc<Client> {
         let mut clients = self.recent_first.borrow_mut();
         let known = clients.iter().position(|(known, _)| known == name).and_then(|at| clients.remove(at));
-        let new =
-            || Rc::new(Client { refs: self.refs.clone(), seen: RefCell::default(), baseline: RefCell::default() });
+        let new = || {
+            Rc::new(Client {
+                refs: self.refs.clone(),
+                seen: RefCell::default(),
+                baseline: RefCell::default(),
+                browsing: RefCell::default(),
+            })
+        };
         let client = known.map_or_else(new, |(_, client)| client);
         clients.push_front((name.to_owned(), client.clone()));
         clients.truncate(MOST_CLIENTS);

@@ -1,9 +1,11 @@
 //! a11y-cli: a Linux desktop for programs. docs/architecture.md has the map.
 
 mod act;
+mod browser;
 pub mod cli;
 mod client;
 mod command;
+mod config;
 mod daemon;
 mod deadline;
 mod desktop;

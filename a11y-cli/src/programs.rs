@@ -2,6 +2,9 @@
 
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use a11y_display::{Display, Session};
 
 use crate::command::Caller;
 use crate::error::{Code, Result};
@@ -72,6 +75,33 @@ fn expand_exec(exec: &str, arguments: &[String]) -> Option<Vec<String>> {
         }
     }
     (!words.is_empty()).then(|| words.into_iter().chain(arguments).collect())
+}
+
+/// A detached program with the caller's directory and environment, and what it needs to join the display.
+pub fn on_display(caller: &Caller, display: &Display, program: &Path) -> tokio::process::Command {
+    let mut command = tokio::process::Command::new(program);
+    command.current_dir(&caller.directory).stdin(Stdio::null());
+    command
+        .env_clear()
+        .env("PATH", USUAL_PATH)
+        .env("HOME", caller.home())
+        .env("LANG", "C.UTF-8")
+        .envs(&caller.environment);
+    for (name, value) in Session::find(display).app_environment() {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    detach(command.as_std_mut());
+    command
+}
+
+/// The end of a program's log, as a clause for an error. Empty if it said nothing.
+pub fn last_words(log: &Path) -> String {
+    let log = std::fs::read(log).unwrap_or_default();
+    let said = String::from_utf8_lossy(&log[log.len().saturating_sub(600)..]);
+    if said.trim().is_empty() { String::new() } else { format!("; it said {}", quote(said.trim())) }
 }
 
 /// Gives the child a session of its own, so that no signal meant for its parent reaches it.

@@ -36,6 +36,8 @@ pub struct Reading {
     pub hidden: Hidden,
     /// Where hidden things are read, how many rows of each huge table.
     pub most_rows: u32,
+    /// How many bytes will be shown, where a long page may be cut to that.
+    pub room: Option<usize>,
     /// A table that is read at these cells, and not where it is scrolled to.
     pub cells: Option<(ElementId, CellRange)>,
     /// A spreadsheet's cells are left unread.
@@ -46,7 +48,15 @@ pub struct Reading {
 
 impl From<Scope> for Reading {
     fn from(scope: Scope) -> Self {
-        Self { scope, hidden: Hidden::None, most_rows: 0, cells: None, controls_only: false, old_windows: None }
+        Self {
+            scope,
+            hidden: Hidden::None,
+            most_rows: 0,
+            room: None,
+            cells: None,
+            controls_only: false,
+            old_windows: None,
+        }
     }
 }
 

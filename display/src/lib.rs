@@ -19,7 +19,7 @@ pub mod vnc;
 mod window;
 mod x11;
 
-pub use capture::{Format, Label, Shot, ShotOptions};
+pub use capture::{Format, Label, Shot, ShotOptions, label_png};
 pub use clipboard::CLIPBOARD_LIMIT;
 pub use display::Display;
 pub use error::{Error, ErrorKind, Result};

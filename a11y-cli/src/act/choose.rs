@@ -123,7 +123,7 @@ async fn find_option<S: Surface>(run: &Run<'_, S>, holder: &Located, option: &st
     }
 }
 
-fn only_match<'n>(candidates: Vec<&'n Node>, name: &str, kind: &str) -> Result<&'n Node> {
+pub(crate) fn only_match<'n>(candidates: Vec<&'n Node>, name: &str, kind: &str) -> Result<&'n Node> {
     match best_named(candidates.iter().copied(), name)[..] {
         [only] if only.is_named(name) => Ok(only),
         [first, ref more @ ..] if first.is_named(name) => Err(Code::Ambiguous

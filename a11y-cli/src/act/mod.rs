@@ -15,6 +15,7 @@ use crate::resolve::{self, Purpose, Resolved};
 use crate::surface::{Located, Outcome, Place, Scope, Sight, Surface};
 use crate::tree::{MASK, State, quote};
 
+pub(crate) use choose::only_match;
 pub(crate) use run::Run;
 
 pub(crate) async fn act(surface: &impl Surface, client: &Client, action: &Action, deadline: Deadline) -> Result<Acted> {

@@ -91,6 +91,7 @@ impl<'s, S: Surface> Run<'s, S> {
                 Err(error) if error.code == Code::AppUnresponsive => {
                     return Ok(format!("# the input was sent; since then {error}"));
                 }
+                Err(error) if error.code == Code::DialogOpen => return Ok(format!("# {error}; {}", error.hint())),
                 after => after.map_err(was_sent)?,
             },
         };

@@ -4,7 +4,7 @@ use a11y_display::{Button, Chord, Direction, Point};
 use clap::{Args, Subcommand, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use super::target::{Aim, Target, TargetFlags, TextInput};
+use super::target::{Aim, Handle, Target, TargetFlags, TextInput};
 use crate::error::{Code, Result};
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
@@ -106,6 +106,8 @@ pub enum Route {
     Pointer,
     #[value(skip)]
     Keyboard,
+    #[value(skip)]
+    Cdp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -163,6 +165,11 @@ pub struct Action {
 }
 
 impl Action {
+    /// Its target, if that is a ref.
+    pub fn handle(&self) -> Option<Handle> {
+        if let Target::Ref(handle) = self.aim.as_ref()?.target { Some(handle) } else { None }
+    }
+
     /// The points that it names, which must all be on screen before anything is sent.
     pub fn points(&self) -> impl Iterator<Item = Point> {
         let destination = if let Verb::Drag(destination) = &self.verb { Some(destination) } else { None };
@@ -177,6 +184,27 @@ impl ActCommand {
         match self {
             Self::Fill { input, .. } | Self::Type { input, .. } => Some(input),
             _ => None,
+        }
+    }
+
+    pub fn on_mut(&mut self) -> &mut On {
+        match self {
+            Self::Click { on, .. }
+            | Self::Fill { on, .. }
+            | Self::Type { on, .. }
+            | Self::Scroll { on, .. }
+            | Self::Mouse { on, .. }
+            | Self::Key(on)
+            | Self::Select(on)
+            | Self::Check(on)
+            | Self::Uncheck(on)
+            | Self::SetValue(on)
+            | Self::Focus(on)
+            | Self::Hover(on)
+            | Self::ScrollIntoView(on)
+            | Self::Drag(on)
+            | Self::Action(on)
+            | Self::Menu(on) => on,
         }
     }
 

@@ -1,6 +1,8 @@
 //! Every request and reply, defined once. The command line and the daemon's wire both derive from these.
 
 mod act;
+mod browser;
+mod browser_reply;
 mod desktop;
 mod observe;
 mod reply;
@@ -16,6 +18,8 @@ use clap::Subcommand;
 use serde::{Deserialize, Serialize};
 
 pub use act::{ActCommand, Action, Route, Verb};
+pub use browser::{Answer, Browse, BrowserCommand, Extract, Load, Milestone, RemoteCommand, TabCommand, TabId};
+pub use browser_reply::{BrowserReply, InBrowser, ListedTab, RemoteSession, TabFacts};
 pub use desktop::{ClipboardCommand, DesktopCommand, Launch, WindowCommand};
 pub use observe::{Find, ObserveCommand, Screenshot, Snapshot, Wait};
 pub use reply::{Acted, Failure, Image, Inspection, Rendered, Reply};
@@ -23,7 +27,7 @@ pub use report::{Check, DisplayStatus, DisplayUp, LogEntry, Probe, Report, Subje
 pub use runtime::{DisplayCommand, RuntimeCommand, Up, View, Which};
 pub use target::{Handle, Target, TextInput};
 
-use crate::error::Result;
+use crate::error::{Code, Result};
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 pub const STARTUP_TIMEOUT: Duration = Duration::from_secs(60);
@@ -37,6 +41,8 @@ pub enum Command {
     Act(ActCommand),
     #[command(flatten)]
     Desktop(DesktopCommand),
+    /// Open, read and use web pages
+    Browser(Browse),
 }
 
 impl Command {
@@ -44,6 +50,7 @@ impl Command {
         match self {
             Self::Desktop(DesktopCommand::Launch(_)) => STARTUP_TIMEOUT,
             Self::Observe(ObserveCommand::Wait(wait)) => USUAL_TIMEOUT + wait.pause(),
+            Self::Browser(browse) => browse.command.default_timeout(),
             _ => USUAL_TIMEOUT,
         }
     }
@@ -51,11 +58,14 @@ impl Command {
     /// Whether it starts a desktop when there is none.
     pub fn starts_display(&self) -> bool {
         matches!(self, Self::Desktop(DesktopCommand::Launch(_)))
+            || matches!(self, Self::Browser(browse) if browse.command.starts_browser() || browse.cdp.is_some())
     }
 
     pub fn text_input(&mut self) -> Option<&mut TextInput> {
         match self {
-            Self::Act(command) => command.text_input(),
+            Self::Act(command) | Self::Browser(Browse { command: BrowserCommand::Act(command), .. }) => {
+                command.text_input()
+            }
             Self::Desktop(DesktopCommand::Clipboard(ClipboardCommand::Set { input, .. })) => Some(input),
             _ => None,
         }
@@ -65,6 +75,10 @@ impl Command {
     pub fn check(&self) -> Result<()> {
         match self {
             Self::Act(command) => command.action().map(drop),
+            Self::Browser(browse) => browse.check(),
+            Self::Observe(ObserveCommand::Screenshot(screenshot)) if screenshot.full_page => {
+                Err(Code::Invalid.because("only a web page has a --full-page").with_hint("use `browser screenshot`"))
+            }
             _ => Ok(()),
         }
     }

@@ -30,6 +30,18 @@ pub enum ObserveCommand {
     Wait(Wait),
 }
 
+impl ObserveCommand {
+    pub fn of_mut(&mut self) -> Option<&mut Of> {
+        match self {
+            Self::Snapshot(Snapshot { of, .. })
+            | Self::Screenshot(Screenshot { of, .. })
+            | Self::Text(of)
+            | Self::Inspect(of) => Some(of),
+            _ => None,
+        }
+    }
+}
+
 /// A ref, given either way.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize)]
 pub struct Of {
@@ -44,6 +56,11 @@ pub struct Of {
 impl Of {
     pub fn handle(&self) -> Option<Handle> {
         self.positional.or(self.reference)
+    }
+
+    /// Where to put a ref, unless one was given.
+    pub fn vacancy(&mut self) -> Option<&mut Option<Handle>> {
+        self.handle().is_none().then_some(&mut self.reference)
     }
 
     pub fn required(&self) -> Result<Handle> {
@@ -125,6 +142,9 @@ pub struct Screenshot {
     /// Only this part of the screen
     #[arg(long, value_name = "X,Y,W,H", conflicts_with_all = ["positional", "reference"], allow_hyphen_values = true)]
     pub region: Option<Rect>,
+    /// Under `browser`: the whole page, not only the viewport
+    #[arg(long, conflicts_with_all = ["positional", "reference", "region"])]
+    pub full_page: bool,
     /// Draw each control's ref on the picture
     #[arg(long)]
     pub annotate: bool,

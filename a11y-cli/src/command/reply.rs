@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use a11y_display::Point;
 use serde::{Deserialize, Serialize};
 
-use super::{Report, Route};
+use super::{BrowserReply, InBrowser, Report, Route};
 use crate::error::{Code, Error};
 use crate::tree::{Item, Page, quote};
 
@@ -22,6 +22,8 @@ pub enum Reply {
     Image(Image),
     Done { action: String },
     Report(Report),
+    Browser(BrowserReply),
+    InBrowser(Box<InBrowser>),
     Failure(Failure),
 }
 
@@ -103,6 +105,7 @@ impl Reply {
         match self {
             Self::Failure(failure) => failure.code.exit_status(),
             Self::Report(report) if !report.is_ok() => Code::Unavailable.exit_status(),
+            Self::InBrowser(outer) => outer.reply.exit_status(),
             _ => 0,
         }
     }
@@ -111,6 +114,7 @@ impl Reply {
         let rendered = Rendered { exit_status: self.exit_status(), ..Rendered::default() };
         match self {
             _ if json => Rendered { stdout: self.to_json(), ..rendered },
+            Self::InBrowser(outer) => outer.render_text(),
             Self::Failure(_) => Rendered { stderr: self.to_string(), ..rendered },
             Self::Image(image) => Rendered { stdout: self.to_string(), stderr: image.mapping(), ..rendered },
             _ => Rendered { stdout: self.to_string(), ..rendered },
@@ -123,8 +127,11 @@ impl Reply {
             ok: bool,
             #[serde(flatten)]
             reply: &'a Reply,
+            #[serde(flatten)]
+            inner: Option<&'a Reply>,
         }
-        serde_json::to_string(&WithOk { ok: self.exit_status() == 0, reply: self })
+        let inner = if let Self::InBrowser(outer) = self { Some(&outer.reply) } else { None };
+        serde_json::to_string(&WithOk { ok: self.exit_status() == 0, reply: self, inner })
             .expect("replies hold only text and numbers")
     }
 }
@@ -168,6 +175,8 @@ impl fmt::Display for Reply {
             Self::Image(image) => write!(f, "{}", image.path.display()),
             Self::Done { action } => write!(f, "ok {action}"),
             Self::Report(report) => report.fmt(f),
+            Self::Browser(reply) => reply.fmt(f),
+            Self::InBrowser(outer) => outer.reply.fmt(f),
             Self::Failure(failure) => write!(f, "error {}: {}\nhint: {}", failure.code, failure.error, failure.hint),
         }
     }

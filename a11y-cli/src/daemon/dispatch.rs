@@ -6,6 +6,7 @@ use std::rc::Rc;
 use tokio::sync::Mutex;
 
 use super::Request;
+use crate::browser::Browsers;
 use crate::client::{Client, Clients, Refs};
 use crate::command::{Command, DesktopCommand, ObserveCommand, Reply, Verb};
 use crate::deadline::Deadline;
@@ -15,6 +16,7 @@ use crate::{act, observe};
 
 pub struct Dispatcher {
     pub desktop: Desktop,
+    pub browsers: Browsers,
     clients: Clients,
     /// There is one pointer and one keyboard, so actions take turns. Observing never waits.
     turn: Mutex<()>,
@@ -22,7 +24,12 @@ pub struct Dispatcher {
 
 impl Dispatcher {
     pub fn new(desktop: Desktop, refs: Rc<Refs>) -> Self {
-        Self { desktop, clients: Clients::new(refs), turn: Mutex::default() }
+        Self {
+            browsers: Browsers::new(desktop.display(), refs.clone()),
+            desktop,
+            clients: Clients::new(refs),
+            turn: Mutex::default(),
+        }
     }
 
     pub async fn reply_to(&self, request: &Request) -> Reply {
@@ -54,23 +61,17 @@ impl Dispatcher {
         deadline: Deadline,
     ) -> Result<Reply> {
         let (desktop, caller) = (&self.desktop, &request.caller);
+        if let Some(browse) = Browsers::claim(&request.command, client) {
+            return Ok(self.browsers.serve(desktop.display(), client, caller, &browse, deadline).await);
+        }
         Ok(match &request.command {
-            Command::Observe(command) => match command {
-                ObserveCommand::Snapshot(snapshot) => {
-                    Reply::Page(observe::snapshot(desktop, client, snapshot, deadline).await?)
-                }
-                ObserveCommand::Find(find) => Reply::Page(observe::find(desktop, client, find, deadline).await?),
-                ObserveCommand::Text(of) => {
-                    Reply::Text { text: observe::text(desktop, client, of.required()?, deadline).await? }
-                }
-                ObserveCommand::Inspect(of) => {
-                    Reply::Inspection(observe::inspect(desktop, client, of.required()?, deadline).await?)
-                }
-                ObserveCommand::Windows => Reply::Page(desktop.list_windows(client, deadline).await?),
-                ObserveCommand::Screenshot(screenshot) => {
-                    Reply::Image(desktop.screenshot(client, caller, screenshot, deadline).await?)
-                }
-                ObserveCommand::Wait(wait) => Reply::Acted(observe::wait(desktop, client, wait, deadline).await?),
+            Command::Browser(_) => unreachable!("the browser claims its own commands"),
+            Command::Observe(ObserveCommand::Screenshot(screenshot)) => {
+                Reply::Image(desktop.screenshot(client, caller, screenshot, deadline).await?)
+            }
+            Command::Observe(command) => match observe::answer(desktop, client, command, deadline).await {
+                Some(reply) => reply?,
+                None => Reply::Page(desktop.list_windows(client, deadline).await?),
             },
             Command::Act(command) => {
                 let action = command.action()?;

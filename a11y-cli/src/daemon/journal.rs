@@ -7,7 +7,9 @@ use std::time::{Instant, SystemTime};
 use a11y_display::{Chord, DisplayName, Key};
 
 use super::wire::{Files, Request};
-use crate::command::{Action, ClipboardCommand, Command, DesktopCommand, LogEntry, Reply, Target, Verb};
+use crate::command::{
+    Action, BrowserCommand, ClipboardCommand, Command, DesktopCommand, LogEntry, Reply, Target, Verb,
+};
 use crate::tree::quote;
 
 /// Of each of the two files.
@@ -35,6 +37,7 @@ impl<'a> Entry<'a> {
 
     /// A failure's sentence can quote what was typed, so only its code is kept.
     pub fn conclude(&mut self, reply: &Reply) {
+        let reply = if let Reply::InBrowser(outer) = reply { &outer.reply } else { reply };
         self.line.outcome = if let Reply::Failure(failure) = reply { failure.code.to_string() } else { "ok".into() };
         if let Reply::Acted(acted) = reply {
             self.line.via = acted.via.map(|route| route.to_string());
@@ -72,6 +75,14 @@ fn describe(command: &Command) -> String {
     match command {
         Command::Observe(command) => <&str>::from(command).to_owned(),
         Command::Act(command) => command.action().map_or("act".into(), |action| describe_action(&action)),
+        Command::Browser(browse) => match &browse.command {
+            BrowserCommand::Observe(command) => format!("browser {}", <&str>::from(command)),
+            BrowserCommand::Act(_) => {
+                let action = browse.action().map(|action| describe_action(&action));
+                format!("browser {}", action.unwrap_or("act".into()))
+            }
+            command => format!("browser {}", <&str>::from(command)),
+        },
         Command::Desktop(DesktopCommand::Launch(launch)) => {
             format!("launch {}", quote(launch.program.split_whitespace().next().unwrap_or_default()))
         }

@@ -80,6 +80,7 @@ async fn run(display: &DisplayName) -> Result<()> {
     // Dropping a command cancels its typing, which then lets go of the keyboard.
     connections.shutdown().await;
     daemon.dispatcher.desktop.display().release_all();
+    Deadline::after(PATIENCE_FOR_PREDECESSOR / 4).run(daemon.dispatcher.browsers.close_all()).await;
     Ok(())
 }
 
@@ -125,7 +126,10 @@ impl Daemon {
         let theirs = serde_json::from_slice::<Envelope<IgnoredAny>>(line).map(|envelope| envelope.build);
         match (theirs, serde_json::from_slice::<Envelope<Request>>(line)) {
             // An older client is served for as long as it is understood, so that two copies do not take turns.
-            (Ok(build), parsed) if build > self.build || build != self.build && parsed.is_err() => {
+            (Ok(build), parsed)
+                if build > self.build && !self.dispatcher.browsers.has_tabs()
+                    || build != self.build && parsed.is_err() =>
+            {
                 let _ = std::fs::remove_file(self.files.socket());
                 self.outdated.notify_one();
                 Response::Leaving

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use a11y_display::{Session, Window, WindowKind};
+use a11y_display::{Window, WindowKind};
 use tokio::sync::watch;
 
 use super::read::id_of;
@@ -109,26 +109,8 @@ impl Desktop {
             .open(&log)
             .and_then(|file| file.set_len(0).map(|()| file))
             .map_err(failed)?;
-        let mut command = tokio::process::Command::new(&command_line[0]);
-        command
-            .args(&command_line[1..])
-            .current_dir(&caller.directory)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(output);
-        command
-            .env_clear()
-            .env("PATH", programs::USUAL_PATH)
-            .env("HOME", caller.home())
-            .env("LANG", "C.UTF-8")
-            .envs(&caller.environment);
-        for (name, value) in Session::find(&self.display).app_environment() {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        programs::detach(command.as_std_mut());
+        let mut command = programs::on_display(caller, &self.display, Path::new(&command_line[0]));
+        command.args(&command_line[1..]).stdout(Stdio::null()).stderr(output);
         let mut child = command.spawn().map_err(failed)?;
         let pid = child.id().unwrap_or_default();
         let (ended, exit) = watch::channel(None);
@@ -166,9 +148,7 @@ fn is_ready(window: &Node) -> bool {
 
 impl Started {
     fn failure(&self, code: Code, complaint: &str) -> Error {
-        let log = std::fs::read(&self.log).unwrap_or_default();
-        let said = String::from_utf8_lossy(&log[log.len().saturating_sub(600)..]);
-        let said = if said.trim().is_empty() { String::new() } else { format!("; it said {}", quote(said.trim())) };
+        let said = programs::last_words(&self.log);
         code.because(format!("{complaint}{said}"))
             .with_hint("launch is for programs with a window; `wait --window TITLE` waits longer for one")
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use a11y_display::Label;
 
 use crate::client::Client;
-use crate::command::{Find, Handle, Inspection, Snapshot};
+use crate::command::{Find, Handle, Inspection, ObserveCommand, Reply, Snapshot};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 use crate::resolve::{self, Purpose, cell_in, rows_of};
@@ -22,6 +22,26 @@ const SHORTEST_ROW: usize = 12;
 const MOST_ROWS_SEARCHED: u32 = 100_000;
 const HOW_TO_NARROW: &str = "use `snapshot REF`, `find`, --interactive or a larger --max-bytes";
 
+/// The reply to a command that every surface answers alike, or `None` for one that is a surface's own.
+pub(crate) async fn answer(
+    surface: &impl Surface,
+    client: &Client,
+    command: &ObserveCommand,
+    deadline: Deadline,
+) -> Option<Result<Reply>> {
+    let reply = async {
+        Ok(Some(match command {
+            ObserveCommand::Snapshot(request) => Reply::Page(snapshot(surface, client, request, deadline).await?),
+            ObserveCommand::Find(request) => Reply::Page(find(surface, client, request, deadline).await?),
+            ObserveCommand::Text(of) => Reply::Text { text: text(surface, client, of.required()?, deadline).await? },
+            ObserveCommand::Inspect(of) => Reply::Inspection(inspect(surface, client, of.required()?, deadline).await?),
+            ObserveCommand::Wait(request) => Reply::Acted(wait(surface, client, request, deadline).await?),
+            ObserveCommand::Windows | ObserveCommand::Screenshot(_) => return Ok(None),
+        }))
+    };
+    reply.await.transpose()
+}
+
 pub(crate) async fn snapshot(
     surface: &impl Surface,
     client: &Client,
@@ -32,7 +52,8 @@ pub(crate) async fn snapshot(
     let hidden = if request.full { Hidden::All } else { Hidden::None };
     let scope = request.app.clone().map_or(Scope::Visible, Scope::App);
     let most_rows = (budget.bytes / SHORTEST_ROW).min(budget.lines) as u32;
-    let mut reading = Reading { hidden, most_rows, controls_only: request.interactive, ..scope.into() };
+    let mut reading =
+        Reading { hidden, most_rows, room: Some(budget.bytes), controls_only: request.interactive, ..scope.into() };
     let sight = match request.of.handle() {
         None => surface.read(&reading, deadline).await?,
         Some(handle) => {
@@ -61,6 +82,7 @@ pub(crate) async fn snapshot(
         }
         None => printer.with_bounds(request.output.bounds).snapshot(&entries, HOW_TO_NARROW),
     });
+    page.truncated |= sight.roots.iter().any(|root| root.role == Role::Document && root.is(State::Partial));
     if request.diff && baseline.is_none() {
         page.remark("the last snapshot, if any, was of something else, so this one is whole");
     }

@@ -13,6 +13,8 @@ pub enum ElementId {
     Window { id: WindowId, pid: Option<u32> },
     /// An AT-SPI object, or a part of one that has no lasting object of its own.
     Accessible { app: Arc<str>, path: Arc<str>, part: Part },
+    /// A DOM node of one document in a browser tab. No other document ever has the same number.
+    Web { tab: u64, document: u64, node: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

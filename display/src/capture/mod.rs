@@ -4,12 +4,14 @@ mod annotate;
 mod blank;
 mod encode;
 mod grab;
+mod relabel;
 mod segment;
 
 use serde::{Deserialize, Serialize};
 use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
 pub use self::grab::Grabber;
+pub use self::relabel::label_png;
 use crate::{Display, Error, Point, Rect, Result, lock};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,12 +1,12 @@
 """cua-driver as a resident MCP server."""
 
 import importlib.metadata
-import json
 import re
 
 from ..completeness import Sighting
 from ..processes import Command
 from ..timing import Failure
+from .mcp import McpClient
 from .resident import ANSWER_SECONDS, Json, Peer
 
 WHOLE_TREE_WITHOUT_SCREENSHOT = {
@@ -18,7 +18,6 @@ WHOLE_TREE_WITHOUT_SCREENSHOT = {
 
 class CuaDriver(Peer):
     name = "cua-driver"
-    last_id = 0
     snapshot_id = ""
 
     @staticmethod
@@ -30,30 +29,7 @@ class CuaDriver(Peer):
         return [str(binary), "mcp", "--direct", "--no-overlay"]
 
     def greet(self) -> None:
-        hello = {
-            "protocolVersion": "2025-06-18",
-            "capabilities": {},
-            "clientInfo": {"name": "a11y-cli-bench", "version": "1"},
-        }
-        self.request("initialize", hello)
-        self.channel.send(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}))
-
-    def request(self, method: str, params: Json) -> Json:
-        self.last_id += 1
-        message = {"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}
-        self.channel.send(json.dumps(message))
-        while (reply := self.receive()).get("id") != self.last_id:
-            pass
-        if "error" in reply:
-            raise Failure(reply["error"]["message"])
-        return dict(reply["result"])
-
-    def call(self, tool: str, **arguments: object) -> tuple[str, Json]:
-        result = self.request("tools/call", {"name": tool, "arguments": arguments})
-        text = "".join(block.get("text", "") for block in result["content"])
-        if result.get("isError"):
-            raise Failure(f"{tool} failed: {text[:160]}")
-        return text, result.get("structuredContent", {})
+        self.call = McpClient(self.channel, self.receive).call
 
     def window_state(self, **arguments: object) -> str:
         # The structured copy repeats the text, and is not counted.

@@ -23,7 +23,9 @@ impl Desktop {
     /// A display number with nothing running on it yet.
     pub fn reserved() -> Self {
         let number = Reservation::new();
-        let _ = std::fs::remove_file(number.name.state_dir().unwrap().join("refs"));
+        for counter in ["refs", "tabs"] {
+            let _ = std::fs::remove_file(number.name.state_dir().unwrap().join(counter));
+        }
         Self { number, home: TempDir::new().unwrap() }
     }
 

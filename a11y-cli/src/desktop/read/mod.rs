@@ -82,7 +82,7 @@ impl Plan<'_> {
                 Scope::App(name) => Self::is_of_named_app(window, title, name),
                 Scope::Around(ElementId::Accessible { app: name, .. }) => app.name() == name,
                 Scope::Around(ElementId::Window { id, pid }) => window.id == *id || pid.is_some() && window.pid == *pid,
-                Scope::Nothing => false,
+                Scope::Nothing | Scope::Around(ElementId::Web { .. }) => false,
             }
     }
 

@@ -1,0 +1,157 @@
+//! The protocol's methods, with only the fields that we use.
+
+use serde::de::IgnoredAny as Nothing;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::events::{ExceptionDetails, RemoteObject, TargetInfo};
+use super::requests;
+
+requests! {
+    "Browser.close" CloseBrowser {} -> Nothing;
+    "Target.setDiscoverTargets" Discover { discover: bool, filter: [TargetFilter; 1] } -> Nothing;
+    "Target.setAutoAttach" AutoAttach {
+        auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool, filter: [TargetFilter; 1],
+    } -> Nothing;
+    "Target.attachToBrowserTarget" AttachToBrowser {} -> NewSession;
+    "Target.detachFromTarget" Detach { session_id: String } -> Nothing;
+    "Target.createTarget" CreateTarget { url: String, background: bool } -> NewTarget;
+    "Target.activateTarget" ActivateTarget { target_id: String } -> Nothing;
+    "Target.closeTarget" CloseTarget { target_id: String } -> Nothing;
+    "Target.getTargets" GetTargets {} -> Targets;
+
+    "Page.enable" EnablePage {} -> Nothing;
+    "Page.navigate" Navigate { url: String } -> Navigated;
+    "Page.reload" Reload {} -> Nothing;
+    "Page.stopLoading" StopLoading {} -> Nothing;
+    "Page.getNavigationHistory" GetHistory {} -> History;
+    "Page.navigateToHistoryEntry" GoToEntry { entry_id: i64 } -> Nothing;
+    "Page.createIsolatedWorld" CreateWorld { frame_id: String, world_name: String } -> NewWorld;
+    "Page.handleJavaScriptDialog" HandleDialog { accept: bool, prompt_text: String } -> Nothing;
+    "Page.printToPDF" PrintToPdf { print_background: bool } -> Data;
+    "Page.captureScreenshot" Capture {
+        format: &'static str,
+        quality: u8,
+        optimize_for_speed: bool,
+        capture_beyond_viewport: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        clip: Option<Clip>,
+    } -> Data;
+
+    "Runtime.enable" EnableRuntime {} -> Nothing;
+    "Runtime.runIfWaitingForDebugger" Resume {} -> Nothing;
+    "Runtime.releaseObject" Release { object_id: String } -> Nothing;
+    #[derive(Default)]
+    "Runtime.evaluate" Evaluate {
+        expression: String,
+        repl_mode: bool,
+        await_promise: bool,
+        user_gesture: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        context_id: Option<i64>,
+        /// Milliseconds after which the script is stopped.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        timeout: Option<u64>,
+    } -> Evaluated;
+    "Runtime.callFunctionOn" CallFunction {
+        object_id: String,
+        function_declaration: &'static str,
+        arguments: Vec<Argument>,
+        return_by_value: bool,
+        await_promise: bool,
+    } -> Evaluated;
+
+    "DOM.describeNode" DescribeNode { object_id: String, depth: i32, pierce: bool } -> Described;
+    "DOM.resolveNode" ResolveNode { backend_node_id: i64, execution_context_id: i64 } -> Resolved;
+    "DOMDebugger.getEventListeners" GetListeners { object_id: String, depth: i32, pierce: bool } -> Listeners;
+    "Log.enable" EnableLog {} -> Nothing;
+    "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32 } -> Nothing;
+    "Emulation.setFocusEmulationEnabled" EmulateFocus { enabled: bool } -> Nothing;
+
+    "Input.insertText" InsertText { text: String } -> Nothing;
+    "Input.setInterceptDrags" InterceptDrags { enabled: bool } -> Nothing;
+    "Input.dispatchDragEvent" DragEvent { r#type: &'static str, x: f64, y: f64, data: Value } -> Nothing;
+    #[derive(Default)]
+    "Input.dispatchMouseEvent" MouseEvent {
+        r#type: &'static str,
+        x: f64,
+        y: f64,
+        modifiers: u8,
+        button: &'static str,
+        buttons: u8,
+        click_count: u8,
+        delta_x: f64,
+        delta_y: f64,
+    } -> Nothing;
+    #[derive(Default)]
+    "Input.dispatchKeyEvent" KeyEvent {
+        r#type: &'static str,
+        modifiers: u8,
+        key: String,
+        code: String,
+        text: String,
+        windows_virtual_key_code: u32,
+    } -> Nothing;
+}
+
+impl AutoAttach {
+    /// New targets wait for us, so that nothing they do at once is missed.
+    pub fn to(r#type: &'static str) -> Self {
+        Self { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter: [TargetFilter { r#type }] }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TargetFilter {
+    pub r#type: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Argument {
+    Value(Value),
+    ObjectId(String),
+}
+
+/// In CSS pixels from the top left of the document.
+#[derive(Clone, Debug, Serialize)]
+pub struct Clip {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+    pub scale: f64,
+}
+
+/// Declares answers and events, whose fields are all public and in camel case.
+macro_rules! records {
+    ($($type:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty),* $(,)? })*) => {$(
+        #[derive(Clone, Debug, Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        pub struct $type { $($(#[$attribute])* pub $field: $kind),* }
+    )*};
+}
+pub(in crate::browser) use records;
+
+records! {
+    NewSession { session_id: String }
+    NewTarget { target_id: String }
+    NewWorld { execution_context_id: i64 }
+    Targets { target_infos: Vec<TargetInfo> }
+    Navigated { error_text: Option<String>, #[serde(default)] is_download: bool }
+    History { current_index: usize, entries: Vec<HistoryEntry> }
+    HistoryEntry { id: i64, url: String }
+    Data { data: String }
+    Evaluated { result: RemoteObject, exception_details: Option<ExceptionDetails> }
+    Described { node: DomNode }
+    DomNode {
+        backend_node_id: i64,
+        frame_id: Option<String>,
+        shadow_root_type: Option<String>,
+        #[serde(default)]
+        shadow_roots: Vec<DomNode>,
+    }
+    Resolved { object: RemoteObject }
+    Listeners { listeners: Vec<Listener> }
+    Listener { r#type: String, backend_node_id: Option<i64> }
+}

@@ -1,0 +1,154 @@
+// The DOM as it is rendered: through shadow roots and slots.
+
+/** Closed shadow roots, which only the browser can tell us of. @type {WeakMap<Element, ShadowRoot>} */
+export const closedRoots = new WeakMap();
+
+export const NEVER_SHOWN = new Set(
+  "script style template noscript head title meta link datalist noembed noframes rp".split(" "),
+);
+
+/** @param {Element} element */
+export function shadowOf(element) {
+  const open = element.shadowRoot;
+  return open instanceof ShadowRoot ? open : closedRoots.get(element);
+}
+
+/**
+ * A form's fields become its properties, so `<input name=firstChild>` hides the DOM's own. Such a form
+ * is stepped over, and what is in it counts as its parent's.
+ * @param {Node} node @returns {boolean}
+ */
+function isClobbered(node) {
+  if (!(node instanceof HTMLFormElement)) return false;
+  const hides = (/** @type {string | null} */ name) =>
+    name && name !== "id" && name in Element.prototype;
+  /** @type {Element[]} */
+  const fields = [...Reflect.get(HTMLFormElement.prototype, "elements", node)];
+  return fields.some((field) => hides(field.id) || hides(field.getAttribute("name")));
+}
+
+/** @param {Node} node @param {"firstChild" | "nextSibling" | "parentNode"} way @returns {Node | null} */
+function step(node, way) {
+  return node instanceof HTMLFormElement ? Reflect.get(Node.prototype, way, node) : node[way];
+}
+
+/** @param {Element} element @returns {Node[]} */
+export function childrenOf(element) {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (assigned.length) return assigned;
+  /** @type {Node[]} */
+  const children = [];
+  /** @param {Node} holder */
+  const addFrom = (holder) => {
+    for (let child = step(holder, "firstChild"); child; child = step(child, "nextSibling")) {
+      if (!isClobbered(child)) children.push(child);
+      else if (Element.prototype.checkVisibility.call(child)) addFrom(child);
+    }
+  };
+  addFrom(shadowOf(element) ?? element);
+  return children;
+}
+
+/** @param {Node} node @returns {Element | null} */
+export function parentOf(node) {
+  const parent = step(node, "parentNode");
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  if (isClobbered(parent)) return parentOf(parent);
+  const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The node, if it is an element, and all that hold it. @param {Node | null} node */
+export function lineageOf(node) {
+  const lineage = [];
+  for (let at = node; at; at = parentOf(at))
+    if (at instanceof Element && !isClobbered(at)) lineage.push(at);
+  return lineage;
+}
+
+/** @param {Node} node */
+export function elementOf(node) {
+  return lineageOf(node)[0] ?? document.documentElement;
+}
+
+export function focusedElement() {
+  let element = document.activeElement;
+  while (element && shadowOf(element)?.activeElement) {
+    element = shadowOf(element)?.activeElement ?? null;
+  }
+  return element;
+}
+
+/** What the pointer would hit. @param {number} x @param {number} y */
+export function elementAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  for (;;) {
+    const inner = element && shadowOf(element)?.elementFromPoint(x, y);
+    if (!inner || inner === element || !lineageOf(inner).includes(element ?? inner)) return element;
+    element = inner;
+  }
+}
+
+/** The elements that an attribute lists by id. @param {Element} element @param {string} attribute */
+export function referredTo(element, attribute) {
+  const ids = element.getAttribute(attribute);
+  if (!ids) return [];
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/**
+ * By root and control, until the next call. The DOM's `labels` searches the whole page for each control.
+ * @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>}
+ */
+export const knownLabels = new Map();
+
+/** @param {Element} element @returns {HTMLLabelElement[]} */
+export function labelsOf(element) {
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  let byControl = knownLabels.get(root);
+  if (!byControl) {
+    byControl = new Map();
+    for (const label of root.querySelectorAll("label")) {
+      byControl.set(label.control, [...(byControl.get(label.control) ?? []), label]);
+    }
+    knownLabels.set(root, byControl);
+  }
+  return byControl.get(element) ?? [];
+}
+
+/** @param {Element} element */
+export function isRendered(element) {
+  return element.checkVisibility({ visibilityProperty: true });
+}
+
+/** Whether it continues the line that it is on. @param {CSSStyleDeclaration} style */
+export function isInline(style) {
+  const display = style.display;
+  return display === "inline" || display === "contents" || display.startsWith("ruby");
+}
+
+/** @param {Element} element @returns {element is HTMLIFrameElement} */
+export function isFrame(element) {
+  return element.localName === "iframe" || element.localName === "frame";
+}
+
+/** The children that it has and does not draw. @param {Element} element @param {Node} child */
+export function isFoldedAway(element, child) {
+  const isClosed = element instanceof HTMLDetailsElement && !element.open;
+  return isClosed && !(child instanceof Element && child.localName === "summary");
+}
+
+/** Text and boxless elements are measured by what they draw. @param {Node} node */
+export function measurable(node) {
+  if (node instanceof Element && node.getClientRects().length) return node;
+  const range = document.createRange();
+  range.selectNodeContents(node);
+  return range;
+}
+
+/** @param {string} text */
+export function tidy(text) {
+  return text.replace(/\s+/g, " ").trim();
+}

@@ -1,0 +1,155 @@
+// How much of a long page is read: what is in view, what is asked for, and what there is room for.
+
+import { elementAt, focusedElement, lineageOf } from "./dom.js";
+import { nodeOf } from "./registry.js";
+import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
+
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+
+/**
+ * @typedef {object} Request
+ * @property {number | null} room
+ * @property {boolean} fillsRoom
+ * @property {boolean} hidden
+ * @property {boolean} unclipped
+ * @property {number | null} target
+ * @property {number | null} under
+ * @property {{table: number, first: number, last: number} | null} rows
+ */
+
+/** The rest of the room is for what floats over the page and comes late in it, such as a consent banner. */
+const SHARE_BELOW_VIEW = 0.6;
+const FLOATING = "dialog[open], [role=dialog], [role=alertdialog], [role=alert], [role=status]";
+/** Banners, bars and chat buttons are near one end of the document, and do not say that they float. */
+const ELEMENTS_AT_EACH_END = 150;
+
+/** @param {Box} a @param {Box} b @returns {Box} */
+export function overlap(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/** @param {Box} box */
+export function isEmpty(box) {
+  return box.right <= box.left || box.bottom <= box.top;
+}
+
+/** @returns {Box} */
+export function viewportBox() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/** A table's rows, or a list's items. @param {Element} collection @returns {Element[]} */
+export function membersOf(collection) {
+  if (collection instanceof HTMLTableElement) return [...collection.rows];
+  const candidates = collection.querySelectorAll("[role], li, option, tr");
+  return [...candidates].filter((member) => ROWS.has(roleOf(member)));
+}
+
+function endsOfDocument() {
+  /** @type {Element[]} */
+  const ends = [];
+  const root = document.body ?? document.documentElement;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  const add = () => ends.push(/** @type {Element} */ (walker.currentNode));
+  while (ends.length < ELEMENTS_AT_EACH_END && walker.nextNode()) add();
+  walker.currentNode = root;
+  while (walker.lastChild());
+  while (add() < 2 * ELEMENTS_AT_EACH_END && walker.previousNode());
+  return ends;
+}
+
+/** One pass's decisions about what to leave out. */
+export class Extent {
+  /** Bytes that the lines so far will take, roughly. */
+  spent = 0;
+  above = false;
+  below = false;
+  /** Pixels of height. */
+  skipped = 0;
+  /** How far down from the viewport's top it has read. */
+  reach = innerHeight;
+  /** Elements that lead to something that must be read. @type {Set<Node>} */
+  needed = new Set();
+
+  /** @param {Request} request @param {boolean} isWhole whether this pass leaves nothing out */
+  constructor(request, isWhole) {
+    this.isWhole = isWhole;
+    this.room = request.room ?? Number.POSITIVE_INFINITY;
+    this.allowance = request.fillsRoom ? this.room * SHARE_BELOW_VIEW : 0;
+    this.target = nodeOf(request.target);
+    this.under = nodeOf(request.under);
+    this.focused = focusedElement();
+    if (isWhole) return;
+    const wanted = [this.target, this.focused];
+    const table = nodeOf(request.rows?.table);
+    if (request.rows && table instanceof Element) {
+      wanted.push(table, ...membersOf(table).slice(request.rows.first, request.rows.last + 1));
+    }
+    for (const node of wanted) this.need(node);
+    this.hasSoughtFloating = false;
+  }
+
+  /** @param {Node | null} node */
+  need(node) {
+    if (node) this.needed.add(node);
+    for (const holder of lineageOf(node)) this.needed.add(holder);
+  }
+
+  /** What floats in view can be inside something that is far out of it. */
+  seekFloating() {
+    this.hasSoughtFloating = true;
+    this.need(elementAt(innerWidth / 2, innerHeight / 2));
+    const isFixed = (/** @type {Element} */ element) =>
+      getComputedStyle(element).position === "fixed";
+    for (const element of [
+      ...document.querySelectorAll(FLOATING),
+      ...endsOfDocument().filter(isFixed),
+    ]) {
+      if (!isEmpty(overlap(element.getBoundingClientRect(), viewportBox()))) this.need(element);
+    }
+  }
+
+  /** @param {Node} node @param {DOMRect} box @param {Box} clip */
+  leavesOut(node, box, clip) {
+    if (this.isWhole || !box.height) return false;
+    const isAbove = box.bottom <= clip.top;
+    if (!isAbove && (box.top < clip.bottom || this.spent < this.allowance)) return false;
+    if (!isAbove && this.goesOn(box.top)) return false;
+    if (!this.hasSoughtFloating) this.seekFloating();
+    if (this.needed.has(node)) return false;
+    this.above ||= isAbove;
+    this.below ||= !isAbove;
+    this.skipped += box.height;
+    return true;
+  }
+
+  /** Takes all the room if the page looks like fitting in it, which saves a second pass. @param {number} top */
+  goesOn(top) {
+    if (this.below || !this.allowance) return false;
+    this.reach = Math.max(this.reach, top);
+    const height = document.scrollingElement?.scrollHeight ?? 0;
+    const fits = !this.above && top < height && (this.spent * height) / top <= this.room;
+    if (fits) this.allowance = this.room;
+    return this.spent < this.allowance;
+  }
+
+  /** Whether a pass that leaves nothing out has run out of room. */
+  overflows() {
+    return this.isWhole && this.spent > this.room;
+  }
+
+  /** Judged by the height that was left out, were it a little sparser than what was read. */
+  mayFitWhole() {
+    return this.spent + (0.8 * this.skipped * this.spent) / this.reach <= this.room;
+  }
+}
+
+/** Whether it is read whole or not at all, since its text is part of its identity. @param {string} role */
+export function isIndivisible(role) {
+  return ROWS.has(role) || CELLS.has(role) || isControl(role) || role === "heading";
+}

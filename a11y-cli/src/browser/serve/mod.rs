@@ -1,0 +1,153 @@
+//! From a Browser command to its reply.
+
+mod connect;
+mod navigate;
+mod on_page;
+mod tabs;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use a11y_display::Display;
+use url::Url;
+
+use super::Browsers;
+use super::cdp::Transport;
+use super::instance::Instance;
+use super::page::Page;
+use super::tab::{Health, Tab};
+use crate::act;
+use crate::client::Client;
+use crate::command::{Browse, BrowserCommand, BrowserReply, Caller, InBrowser, RemoteCommand, Reply, TabCommand};
+use crate::deadline::Deadline;
+use crate::error::{Code, Result};
+
+/// One command in progress.
+struct Visit<'v> {
+    browsers: &'v Browsers,
+    display: &'v Display,
+    client: &'v Client,
+    caller: &'v Caller,
+    request: &'v Browse,
+    deadline: Deadline,
+    subject: RefCell<Option<Subject>>,
+    notices: RefCell<Vec<String>>,
+    /// Typed text that the reply must not hold.
+    secret: RefCell<Option<String>>,
+}
+
+/// The tab that a reply is about, its browser, and the URL that it had at first.
+struct Subject(Rc<Instance>, Rc<Page>, String);
+
+impl Browsers {
+    pub async fn serve(
+        &self,
+        display: &Display,
+        client: &Client,
+        caller: &Caller,
+        request: &Browse,
+        deadline: Deadline,
+    ) -> Reply {
+        client.browsing.borrow_mut().news_heard.get_or_insert(self.ledger.news_count());
+        let (subject, notices, secret) = Default::default();
+        let visit = Visit { browsers: self, display, client, caller, request, deadline, subject, notices, secret };
+        let reply = Box::pin(visit.run()).await.unwrap_or_else(|error| Reply::Failure(client.explain(error)));
+        let mut reply = visit.conclude(reply).await;
+        visit.secret.take().inspect(|secret| hide(secret, &mut reply));
+        Reply::InBrowser(Box::new(reply))
+    }
+}
+
+fn hide(secret: &str, outer: &mut InBrowser) {
+    let said = match &mut outer.reply {
+        Reply::Acted(acted) => Some(&mut acted.changes),
+        Reply::Failure(failure) => Some(&mut failure.error),
+        _ => None,
+    };
+    let facts = outer.tab.iter_mut().flat_map(|tab| [&mut tab.url, &mut tab.title]);
+    facts.chain(said).chain(&mut outer.notices).for_each(|text| act::hide(secret, text));
+}
+
+fn done(action: impl Into<String>) -> Reply {
+    Reply::Done { action: action.into() }
+}
+
+impl Visit<'_> {
+    async fn run(&self) -> Result<Reply> {
+        match &self.request.command {
+            BrowserCommand::Open { words, .. } if words.is_empty() => self.show().await,
+            BrowserCommand::Open { words, show, load } => self.open(words, *show, *load).await,
+            BrowserCommand::Navigate { words, load } => self.navigate(words, *load).await,
+            BrowserCommand::Back(load) => self.step_through_history(-1, *load).await,
+            BrowserCommand::Forward(load) => self.step_through_history(1, *load).await,
+            BrowserCommand::Reload(load) => self.reload(*load).await,
+            BrowserCommand::Tabs => self.list_tabs().await,
+            BrowserCommand::Tab(TabCommand::Select { id, show }) => self.select_tab(*id, *show).await,
+            BrowserCommand::Tab(TabCommand::Close { id }) => self.close_tab(*id).await,
+            BrowserCommand::Remote(command) => self.remote(command).await,
+            BrowserCommand::Close => self.close().await,
+            _ => self.on_page().await,
+        }
+    }
+
+    fn endpoint(&self) -> Result<Option<Url>> {
+        self.request.cdp.as_deref().map(Transport::endpoint).transpose()
+    }
+
+    fn notice(&self, notice: impl Into<String>) {
+        self.notices.borrow_mut().push(notice.into());
+    }
+
+    /// Makes a tab the one that the reply is about.
+    fn turn_to(&self, instance: &Rc<Instance>, tab: Rc<Tab>) -> Rc<Page> {
+        let url = tab.facts().url;
+        let page = Rc::new(Page::new(tab, self.browsers.ledger.clone()));
+        self.subject.replace(Some(Subject(instance.clone(), page.clone(), url)));
+        page
+    }
+
+    async fn conclude(&self, reply: Reply) -> InBrowser {
+        let mut outer = InBrowser { reply, tab: None, notices: self.notices.take(), names_tab: false };
+        let mut moved_on = None;
+        if let Some(Subject(instance, page, url)) = self.subject.take() {
+            self.deadline.share(0.5).run(instance.refresh()).await;
+            let (tab, facts) = (&page.tab, page.tab.facts());
+            outer.names_tab = facts.url != url || matches!(outer.reply, Reply::Page(_) | Reply::Done { .. });
+            outer.tab = Some(facts);
+            outer.notices.extend(page.notices.take());
+            if tab.health() == Health::Closed {
+                outer.names_tab = false;
+                moved_on = self.move_on_from(&instance, tab.id);
+            } else if let Some(obstacle) =
+                tab.obstacle().filter(|obstacle| !outer.reply.to_string().contains(&obstacle.message))
+            {
+                outer.notices.push(format!("{obstacle}; {}", obstacle.hint()));
+            }
+        }
+        let ledger = &self.browsers.ledger;
+        let heard = self.client.browsing.borrow_mut().news_heard.replace(ledger.news_count());
+        outer.notices.extend(heard.into_iter().flat_map(|heard| ledger.news_since(heard)).chain(moved_on));
+        outer
+    }
+
+    async fn remote(&self, command: &RemoteCommand) -> Result<Reply> {
+        let (RemoteCommand::Status { session_id } | RemoteCommand::Close { session_id }) = command else {
+            let (instance, _) = self.start().await?;
+            return Ok(BrowserReply::Remote(instance.remotes.create(&instance.session).await?).into());
+        };
+        let instance = self.running()?;
+        let mut sessions = instance.as_ref().map(|instance| instance.remotes.list()).unwrap_or_default();
+        sessions.retain(|session| session_id.as_ref().is_none_or(|id| id.trim() == session.session_id));
+        if let (Some(id), []) = (session_id, &sessions[..]) {
+            let unknown = Code::NotFound.because(format!("there is no remote session {id:?}"));
+            return Err(unknown.with_hint("`browser remote status` lists them"));
+        }
+        if matches!(command, RemoteCommand::Status { .. }) {
+            return Ok(BrowserReply::Remotes { sessions }.into());
+        }
+        for (instance, session) in instance.iter().cycle().zip(&sessions) {
+            instance.remotes.close(&session.session_id).await;
+        }
+        Ok(done(format!("remote close ({} closed)", sessions.len())))
+    }
+}

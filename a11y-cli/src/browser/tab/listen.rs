@@ -1,0 +1,142 @@
+//! Keeping a tab's state up with its events.
+
+use std::time::Duration;
+
+use super::{Health, Request, Tab, TabState, listen_to};
+use crate::browser::cdp::Session;
+use crate::browser::cdp::events::{Event, RemoteObject};
+use crate::browser::cdp::methods::{EnablePage, Resume};
+use crate::deadline::Deadline;
+
+/// A page may ask for a navigation that never starts, as for a mailto: link, and no event says so.
+const PATIENCE_FOR_START: Duration = Duration::from_millis(500);
+const PATIENCE_FOR_RESPONSE: Duration = Duration::from_secs(300);
+const PATIENCE_FOR_REQUEST: Duration = Duration::from_secs(2);
+/// A stream never ends, and neither does a body that the page does not read.
+const PATIENCE_FOR_BODY: Duration = Duration::from_millis(200);
+/// The requests whose answers change what a page says.
+const AWAITED_REQUESTS: [&str; 5] = ["Document", "XHR", "Fetch", "Script", "Stylesheet"];
+
+impl Tab {
+    pub fn owns(&self, session: &str) -> bool {
+        let is_it = |own: &Session| own.id.as_deref() == Some(session);
+        is_it(&self.session) || self.frame_sessions.borrow().values().any(is_it)
+    }
+
+    pub fn hear(&self, session: &str, event: Event) {
+        let is_top = self.session.id.as_deref() == Some(session);
+        match event {
+            Event::Attached(attached) => {
+                let (frame, session) = (attached.target_info.target_id, self.session.child(&attached.session_id));
+                session.tell(EnablePage {});
+                listen_to(&session);
+                session.tell(Resume {});
+                self.forget_frame(&frame);
+                self.frame_sessions.borrow_mut().insert(frame, session);
+            }
+            Event::Detached(detached) => self.lose_frames_of(&detached.session_id),
+            Event::Crashed(_) if is_top => self.end(Health::Crashed),
+            Event::Crashed(_) => self.session.connection.abandon(session),
+            Event::FrameDetached(detached) => self.forget_frame(&detached.frame_id),
+            Event::Console(call) => {
+                let words: Vec<String> = call.args.iter().map(RemoteObject::summary).collect();
+                self.console.borrow_mut().add(&call.r#type, &words.join(" "));
+            }
+            Event::Thrown(thrown) => self.console.borrow_mut().add("exception", &thrown.exception_details.summary()),
+            Event::Logged(logged) => {
+                let place = logged.entry.url.map(|url| format!(" {url}")).unwrap_or_default();
+                self.console.borrow_mut().add(&logged.entry.level, &(logged.entry.text + &place));
+            }
+            event => {
+                if let Event::Committed(committed) = &event {
+                    self.forget_frame(&committed.frame.id);
+                }
+                self.state.send_modify(|state| state.follow(&self.target, event));
+            }
+        }
+    }
+
+    /// For a navigation that we are about to ask for.
+    pub fn expect_navigation(&self) {
+        self.state.send_modify(|state| {
+            (state.navigation, state.status, state.load_error) =
+                (Some(Deadline::after(PATIENCE_FOR_START)), None, None);
+        });
+    }
+
+    fn lose_frames_of(&self, session: &str) {
+        self.session.connection.abandon(session);
+        let lost: Vec<_> =
+            self.frame_sessions.borrow_mut().extract_if(|_, own| own.id.as_deref() == Some(session)).collect();
+        lost.iter().for_each(|(frame, _)| self.forget_frame(frame));
+    }
+}
+
+impl TabState {
+    fn follow(&mut self, top: &str, event: Event) {
+        match event {
+            Event::Revived(_) => self.health = Health::Alive,
+            Event::DialogOpened(dialog) => self.dialog = Some(dialog),
+            Event::DialogClosed(closed) => {
+                let answered = self.dialog.take();
+                if answered.is_some_and(|dialog| dialog.r#type == "beforeunload") {
+                    self.navigation = closed.result.then(|| Deadline::after(PATIENCE_FOR_START));
+                }
+            }
+            Event::NavigationRequested(event) if event.frame_id == top => {
+                self.navigation = self.navigation.max(Some(Deadline::after(PATIENCE_FOR_START)));
+            }
+            Event::NavigationStarted(event) if event.frame_id == top => {
+                self.navigation = Some(Deadline::after(PATIENCE_FOR_RESPONSE));
+            }
+            Event::Committed(committed) if committed.frame.id == top => {
+                self.shows_error_page = committed.frame.unreachable_url.is_some();
+                self.health = Health::Alive;
+                // The old page's requests are dropped without an event.
+                self.requests.clear();
+                self.arrive();
+            }
+            // These come from the page that is being left too, which says nothing about the next one.
+            Event::NavigationEnded(event) if event.frame_id == top && !self.is_fetching_document() => self.arrive(),
+            Event::RequestSent(sent) => {
+                let kind = sent.r#type.unwrap_or_default();
+                if kind == "Document" && sent.frame_id.as_deref() == Some(top) {
+                    (self.document_request, self.status, self.load_error) = (sent.request_id.clone(), None, None);
+                }
+                if AWAITED_REQUESTS.contains(&kind.as_str()) {
+                    self.requests_sent += 1;
+                    let awaited_until = Deadline::after(PATIENCE_FOR_REQUEST);
+                    self.requests.insert(sent.request_id, Request { place: self.requests_sent, awaited_until });
+                }
+            }
+            Event::Responded(responded) => {
+                if responded.request_id == self.document_request {
+                    self.status = Some(responded.response.status);
+                }
+                if let Some(request) = self.requests.get_mut(&responded.request_id) {
+                    request.awaited_until = Deadline::after(PATIENCE_FOR_BODY);
+                }
+            }
+            Event::RequestEnded(ended) => {
+                self.requests.remove(&ended.request_id);
+                if ended.request_id == self.document_request && ended.error_text.is_some() {
+                    // A download or an empty response leaves the old page, and nothing commits.
+                    if ended.error_text.as_deref() == Some("net::ERR_ABORTED") {
+                        self.arrive();
+                    }
+                    self.load_error = ended.error_text;
+                }
+            }
+            Event::DragStarted(drag) => self.dragged = Some(drag.data),
+            _ => {}
+        }
+    }
+
+    fn is_fetching_document(&self) -> bool {
+        self.requests.contains_key(&self.document_request)
+    }
+
+    fn arrive(&mut self) {
+        self.arrivals += u64::from(self.navigation.take().is_some());
+    }
+}

@@ -1,0 +1,117 @@
+//! What only the Browser commands answer.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{Rendered, Reply, TabId};
+use crate::tree::quote;
+
+/// Any reply, with the tab that it is about and what else has happened in the browser.
+#[derive(Debug, Serialize)]
+pub struct InBrowser {
+    /// Written by the caller, beside these fields.
+    #[serde(skip)]
+    pub reply: Reply,
+    #[serde(flatten)]
+    pub tab: Option<TabFacts>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+    /// Whether the text form names the tab, which the caller may not know to be at this URL.
+    #[serde(skip)]
+    pub names_tab: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TabFacts {
+    pub tab_id: TabId,
+    pub url: String,
+    pub title: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ListedTab {
+    #[serde(flatten)]
+    pub facts: TabFacts,
+    pub states: Vec<&'static str>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct RemoteSession {
+    pub session_id: String,
+    pub ws_endpoint: String,
+    pub connections: usize,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum BrowserReply {
+    Tabs { tabs: Vec<ListedTab> },
+    Paged { text: String, page: usize, pages: usize },
+    Value { value: serde_json::Value },
+    File { path: PathBuf },
+    Remote(RemoteSession),
+    Remotes { sessions: Vec<RemoteSession> },
+}
+
+impl From<BrowserReply> for Reply {
+    fn from(reply: BrowserReply) -> Self {
+        Self::Browser(reply)
+    }
+}
+
+impl InBrowser {
+    /// Where standard output is a page's own text or a path, it holds nothing else.
+    pub fn render_text(&self) -> Rendered {
+        let mut rendered = self.reply.render(false);
+        let is_listing = matches!(
+            self.reply,
+            Reply::Page(_) | Reply::Acted(_) | Reply::Done { .. } | Reply::Browser(BrowserReply::Tabs { .. })
+        );
+        let stream = if is_listing { &mut rendered.stdout } else { &mut rendered.stderr };
+        let place = self.tab.iter().filter(|_| self.names_tab).map(TabFacts::place);
+        for notice in place.chain(self.notices.iter().cloned()) {
+            *stream += if stream.is_empty() { "# " } else { "\n# " };
+            *stream += &notice;
+        }
+        rendered
+    }
+}
+
+impl TabFacts {
+    /// The tab and its URL, cut where a data URL would flood the reply.
+    pub fn place(&self) -> String {
+        const LONGEST_URL: usize = 500;
+        let cut = self.url.char_indices().nth(LONGEST_URL).map(|(end, _)| end);
+        let ellipsis = if cut.is_some() { "…" } else { "" };
+        format!("{} {}{ellipsis}", self.tab_id, quote(&self.url[..cut.unwrap_or(self.url.len())]))
+    }
+}
+
+impl fmt::Display for BrowserReply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = match self {
+            Self::Paged { text, .. } | Self::Value { value: serde_json::Value::String(text) } => vec![text.clone()],
+            Self::Value { value } => vec![value.to_string()],
+            Self::File { path } => vec![path.display().to_string()],
+            Self::Tabs { tabs } if tabs.is_empty() => vec!["# no tab is open; `browser open URL` opens one".into()],
+            Self::Tabs { tabs } => tabs
+                .iter()
+                .map(|tab| {
+                    let states: String = tab.states.iter().map(|state| format!(" [{state}]")).collect();
+                    format!("{} {}{states}", tab.facts.place(), quote(&tab.facts.title))
+                })
+                .collect(),
+            Self::Remote(session) => vec![format!("{} {}", session.session_id, session.ws_endpoint)],
+            Self::Remotes { sessions } if sessions.is_empty() => vec!["# no remote session is open".into()],
+            Self::Remotes { sessions } => sessions
+                .iter()
+                .map(|session| {
+                    format!("{} {} ({} connected)", session.session_id, session.ws_endpoint, session.connections)
+                })
+                .collect(),
+        };
+        f.write_str(&lines.join("\n"))
+    }
+}

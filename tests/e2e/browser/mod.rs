@@ -1,0 +1,143 @@
+//! The browser companion, on pages that each test writes and serves on loopback.
+
+mod acting;
+mod capture;
+mod forms;
+mod lifecycle;
+mod names;
+mod navigation;
+mod reading;
+mod remote;
+mod tabs;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+pub use crate::harness::*;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+fn read(path: &str) -> String {
+    std::fs::read_to_string(format!("{ROOT}/{path}")).unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+/// A helper process and the lines that it prints.
+struct Helper(Child, std::io::Lines<BufReader<std::process::ChildStdout>>);
+
+impl Helper {
+    fn spawn(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        Self(child, lines)
+    }
+
+    fn line(&mut self) -> String {
+        self.1.next().expect("the helper ended").unwrap()
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+/// A desktop whose browser reaches only loopback, and a site there.
+struct Web {
+    desktop: Desktop,
+    ports: Vec<String>,
+    _host: Helper,
+}
+
+impl Web {
+    fn start() -> Self {
+        let desktop = Desktop::start();
+        let mut host = Command::new("/usr/bin/python3");
+        let mut host = Helper::spawn(host.arg(format!("{ROOT}/tests/fixtures/web/host.py")).arg(desktop.path("")));
+        let web = Self { desktop, ports: host.line().split(' ').map(String::from).collect(), _host: host };
+        web.configure("");
+        web
+    }
+
+    /// With one tab, at this page.
+    fn showing(html: &str) -> (Self, String) {
+        let web = Self::start();
+        let snapshot = web.ok(&["open", &web.serve("index", html)]);
+        (web, snapshot)
+    }
+
+    fn configure(&self, more: &str) {
+        let path = self.desktop.path(".config/a11y-cli/config.toml");
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, read("tests/fixtures/web/config.toml") + more).unwrap();
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("http://127.0.0.1:{}/{path}", self.ports[0])
+    }
+
+    /// Publishes a page whose scripts can push to `log`, and gives its URL.
+    fn serve(&self, name: &str, html: &str) -> String {
+        let head = format!("<!doctype html><title>{name}</title><link rel=icon href=data:,><script>log = []</script>");
+        std::fs::write(self.desktop.path(&format!("{name}.html")), head + html).unwrap();
+        self.url(&format!("{name}.html"))
+    }
+
+    /// Shows another page in the current tab.
+    #[track_caller]
+    fn visit(&self, name: &str, html: &str) -> String {
+        self.ok(&["navigate", &self.serve(name, html)])
+    }
+
+    fn run(&self, arguments: &[&str]) -> Reply {
+        self.desktop.run(&[&["browser"], arguments].concat())
+    }
+
+    #[track_caller]
+    fn ok(&self, arguments: &[&str]) -> String {
+        self.run(arguments).ok()
+    }
+
+    #[track_caller]
+    fn json(&self, arguments: &[&str]) -> Value {
+        self.desktop.json(&[&["browser"], arguments].concat())
+    }
+
+    #[track_caller]
+    fn eval(&self, script: &str) -> String {
+        self.ok(&["eval", script])
+    }
+
+    /// What the page has logged since this was last asked.
+    #[track_caller]
+    fn log(&self) -> String {
+        self.eval("log.splice(0).join(' ')")
+    }
+
+    fn playwright(&self, job: &str, endpoint: &str, url: &str) -> Helper {
+        Helper::spawn(Command::new("node").args([&format!("{ROOT}/tests/fixtures/web/remote.js"), job, endpoint, url]))
+    }
+
+    fn browser_pid(&self) -> u32 {
+        let profiles = self.desktop.path(".local/share/a11y-cli/profiles");
+        let profile = std::fs::read_dir(profiles).unwrap().next().unwrap().unwrap().path();
+        let lock = std::fs::read_link(profile.join("SingletonLock")).unwrap();
+        lock.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+#[track_caller]
+fn assert_lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
+    }
+}
