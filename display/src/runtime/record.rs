@@ -46,10 +46,8 @@ pub struct Record {
     /// Set once the X server admits this user.
     pub server_pid: Option<u32>,
     pub accessibility_bus: Option<String>,
-    #[serde(default)]
     pub settings: Settings,
     /// Empty until all of them have answered.
-    #[serde(default)]
     pub parts: BTreeMap<Part, Process>,
     pub supervisor: Option<Process>,
 }
