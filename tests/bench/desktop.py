@@ -13,7 +13,8 @@ from .processes import Environment
 from .product import Product
 
 WIDTH, HEIGHT = 1920, 1080
-FIRST_DISPLAY = 300
+# The tests keep to the numbers from 300 to 399.
+FIRST_DISPLAY = 400
 
 APP_DEFAULTS = {
     # With OpenGL in software, an animated GTK 4 app never idles, and so never joins the bus.

@@ -135,3 +135,13 @@ fn a_browser_started_without_accessibility_is_read_or_says_what_to_do() {
         true,
     );
 }
+
+#[test]
+fn display_down_ends_a_launched_chromium() {
+    let app = Controls::open(Toolkit::Chromium);
+    let pid = app.pid();
+    // Stopped, it cannot leave by itself when its display goes.
+    signal(pid, Signal::STOP);
+    app.ok(&["display", "down"]);
+    await_eq(|| std::fs::read_link(format!("/proc/{pid}/exe")).is_ok(), false);
+}
