@@ -28,6 +28,7 @@ pub use input::{Button, Direction};
 pub use keys::{Chord, Key, Modifiers, NamedKey};
 pub use name::DisplayName;
 pub use process::Process;
+pub use process::session_of;
 pub use runtime::{Running, UpOptions};
 pub use session::Session;
 pub use window::{Event, Pong, Window, WindowId, WindowKind};

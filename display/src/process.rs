@@ -152,3 +152,11 @@ pub fn poll_until<T>(deadline: Instant, mut probe: impl FnMut() -> Result<Option
         thread::sleep(Duration::from_millis(2));
     }
 }
+
+/// The id of a process's session, which is 0 if it began outside this pid namespace.
+pub fn session_of(pid: u32) -> Option<u32> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    // The name before the fields may hold anything.
+    let fields = &stat[stat.iter().rposition(|&byte| byte == b')')? + 1..];
+    str::from_utf8(fields).ok()?.split_whitespace().nth(3)?.parse().ok()
+}

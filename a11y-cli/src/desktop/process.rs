@@ -17,11 +17,6 @@ pub fn has_toolkit(pid: u32) -> bool {
     ["/libatk-bridge", "/libgtk-4", "/libQt5Gui", "/libQt6Gui"].iter().any(|library| maps.contains(library))
 }
 
-pub fn session_of(pid: u32) -> Option<u32> {
-    let session = rustix::process::getsid(Some(rustix::process::Pid::from_raw(pid.try_into().ok()?)?)).ok()?;
-    Some(session.as_raw_nonzero().get().cast_unsigned())
-}
-
 /// Whether any process is left in the group that a launched program began.
 pub fn session_lives(leader: u32) -> bool {
     let group = leader.try_into().ok().and_then(rustix::process::Pid::from_raw);

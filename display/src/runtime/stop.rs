@@ -3,8 +3,6 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, getsid};
-
 use super::{Part, Record, xserver};
 use crate::process::{self, Environ, Process};
 use crate::{Display, DisplayName, Result};
@@ -31,18 +29,9 @@ fn apps_without_environment(display: &DisplayName, record: &Record) -> Vec<Proce
     let windows = Display::connect_with_timeout(display, PATIENCE_FOR_SERVER).and_then(|display| display.windows());
     let owners = windows.unwrap_or_default().into_iter().filter_map(|window| window.pid);
     let leaders: Vec<u32> = owners.filter(|&pid| Environ::of(pid).get("DISPLAY").is_none()).collect();
-    let session_of =
-        |pid: u32| Some(getsid(Some(Pid::from_raw(pid.cast_signed())?)).ok()?.as_raw_nonzero().get().cast_unsigned());
     let others = process::numbered_entries("/proc").filter(|&pid| pid != std::process::id() && !leaders.is_empty());
-    others
-        .filter(|&pid| is_user_process(pid) && session_of(pid).is_some_and(|session| leaders.contains(&session)))
-        .filter_map(Process::of)
-        .collect()
-}
-
-/// A kernel thread has no program, and no session to ask about.
-fn is_user_process(pid: u32) -> bool {
-    fs::read_link(format!("/proc/{pid}/exe")).is_ok()
+    let is_led = |pid: &u32| process::session_of(*pid).is_some_and(|session| leaders.contains(&session));
+    others.filter(is_led).filter_map(Process::of).collect()
 }
 
 /// True if any process had to be stopped. The record stays, for the caller to replace or remove.

@@ -34,7 +34,7 @@ pub enum Interface {
     Action,
     Application,
     Cache,
-    Collection,
+
     Component,
     EditableText,
     Hyperlink,
