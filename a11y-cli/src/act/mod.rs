@@ -140,11 +140,10 @@ fn describe(verb: &Verb, place: &Place, subject: Option<&Located>, reference: Op
 
 /// Takes a secret out of a reply, both as typed and as a snapshot would escape it.
 pub fn hide(secret: &str, reply: &mut String) {
-    let escaped = quote(secret);
-    for form in [&escaped[1..escaped.len() - 1], secret].into_iter().chain(secret.lines().map(str::trim)) {
-        if !form.is_empty() {
-            *reply = reply.replace(form, MASK);
-        }
+    // A field may hold it without its line end, and an editor may split it into paragraphs.
+    for text in [secret].into_iter().chain(secret.lines().map(str::trim)).filter(|text| !text.is_empty()) {
+        let escaped = quote(text);
+        *reply = reply.replace(&escaped[1..escaped.len() - 1], MASK).replace(text, MASK);
     }
 }
 
