@@ -76,8 +76,8 @@ fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {
     let timeout = cli.timeout.map(Duration::from_millis);
     match cli.command {
         Invocation::Served(mut command) => {
-            if let Some(input) = command.text_input().filter(|input| input.stdin) {
-                input.text = Some(read_stdin()?);
+            if let Some(slot) = command.stdin_slot() {
+                *slot = Some(read_stdin()?);
             }
             command.check()?;
             let deadline = Deadline::after(timeout.unwrap_or(command.default_timeout()));

@@ -9,10 +9,11 @@ use clap::{Args, Subcommand, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::observe::Of;
-use super::{ActCommand, Action, Handle, ObserveCommand, STARTUP_TIMEOUT, USUAL_TIMEOUT};
+use super::{ActCommand, Action, Handle, ObserveCommand, ProxyCommand, STARTUP_TIMEOUT, USUAL_TIMEOUT, Upload};
 use crate::error::{Code, Error, Result};
 
 const NAVIGATION_TIMEOUT: Duration = Duration::from_secs(30);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize)]
 pub struct Browse {
@@ -89,9 +90,25 @@ pub enum BrowserCommand {
         #[arg(value_name = "TEXT", allow_hyphen_values = true)]
         text: Option<String>,
     },
+    /// Save a URL with the browser's cookies and print the path; with none, wait for the page's download
+    Download {
+        #[arg(value_name = "URL")]
+        url: Option<String>,
+    },
+    /// List the downloads
+    Downloads,
+    /// Give files to a file input, or to the chooser that is waiting
+    Upload(Upload),
+    /// Show or change the proxy of all tabs and downloads
+    Proxy {
+        #[command(subcommand)]
+        change: Option<ProxyCommand>,
+    },
     /// A loopback CDP endpoint for Playwright and the like
     #[command(subcommand)]
     Remote(RemoteCommand),
+    /// Close the browser, and remove its logins, cookies, site data and history
+    ClearData,
     /// Close the browser; with --cdp, only let go of it
     Close,
     #[command(flatten)]
@@ -166,13 +183,17 @@ impl BrowserCommand {
             Self::Navigate { .. } | Self::Back(_) | Self::Forward(_) | Self::Reload(_) | Self::Pdf { .. } => {
                 NAVIGATION_TIMEOUT
             }
+            Self::Upload(_) | Self::Proxy { .. } | Self::ClearData => NAVIGATION_TIMEOUT,
+            Self::Download { .. } => DOWNLOAD_TIMEOUT,
             Self::Observe(ObserveCommand::Wait(wait)) => USUAL_TIMEOUT + wait.pause(),
             _ => USUAL_TIMEOUT,
         }
     }
 
-    pub fn starts_browser(&self) -> bool {
+    /// A display's proxy and profile can be dealt with before its browser first starts.
+    pub fn starts_display(&self) -> bool {
         matches!(self, Self::Open { .. } | Self::Navigate { .. } | Self::Remote(RemoteCommand::Create))
+            || matches!(self, Self::Download { url: Some(_) } | Self::Proxy { .. } | Self::ClearData)
     }
 
     /// The element that it is about, if a ref names it.
@@ -181,6 +202,7 @@ impl BrowserCommand {
             Self::Content(extract) | Self::Html(extract) => extract.of.handle(),
             Self::Observe(command) => command.clone().of_mut()?.handle(),
             Self::Act(command) => command.action().ok()?.handle(),
+            Self::Upload(upload) => upload.reference,
             _ => None,
         }
     }
@@ -191,6 +213,7 @@ impl BrowserCommand {
         let slot = match &mut command {
             Self::Content(extract) | Self::Html(extract) => extract.of.vacancy(),
             Self::Observe(command) => command.of_mut().and_then(Of::vacancy),
+            Self::Upload(upload) => upload.reference.is_none().then_some(&mut upload.reference),
             Self::Act(command) => {
                 let flags = &mut command.on_mut().flags;
                 (flags.name.is_none() && flags.reference.is_none()).then_some(&mut flags.reference)

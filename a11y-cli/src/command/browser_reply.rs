@@ -3,9 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Rendered, Reply, TabId};
+use super::{DownloadFacts, ProxyStatus, Rendered, Reply, TabId};
 use crate::tree::quote;
 
 /// Any reply, with the tab that it is about and what else has happened in the browser.
@@ -28,6 +28,41 @@ pub struct TabFacts {
     pub tab_id: TabId,
     pub url: String,
     pub title: String,
+    #[serde(flatten)]
+    pub wall: Option<Wall>,
+}
+
+/// What stands between the agent and a page.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Wall {
+    /// Always true: a tab that is not blocked has no wall.
+    needs_user: bool,
+    pub user_reason: &'static str,
+    pub challenge: Challenge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Challenge {
+    Captcha,
+    BotCheck,
+    Login,
+    Otp,
+    HttpAuth,
+}
+
+impl From<Challenge> for Wall {
+    fn from(challenge: Challenge) -> Self {
+        let user_reason = match challenge {
+            Challenge::Captcha => "the page asks for a CAPTCHA to be solved",
+            Challenge::BotCheck => "the site is checking for bots, or has turned this browser away",
+            Challenge::Login => "the page asks for a login",
+            Challenge::Otp => "the page asks for a one-time code",
+            Challenge::HttpAuth => "the browser's own prompt asks for a user name and password",
+        };
+        Self { needs_user: true, user_reason, challenge }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -46,11 +81,15 @@ pub struct RemoteSession {
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
+#[allow(dead_code)]
 pub enum BrowserReply {
     Tabs { tabs: Vec<ListedTab> },
     Paged { text: String, page: usize, pages: usize },
     Value { value: serde_json::Value },
     File { path: PathBuf },
+    Download(DownloadFacts),
+    Downloads { downloads: Vec<DownloadFacts> },
+    Proxy(ProxyStatus),
     Remote(RemoteSession),
     Remotes { sessions: Vec<RemoteSession> },
 }
@@ -103,6 +142,10 @@ impl fmt::Display for BrowserReply {
                     format!("{} {}{states}", tab.facts.place(), quote(&tab.facts.title))
                 })
                 .collect(),
+            Self::Download(download) => download.path.iter().map(|path| path.display().to_string()).collect(),
+            Self::Downloads { downloads } if downloads.is_empty() => vec!["# nothing has been downloaded".into()],
+            Self::Downloads { downloads } => downloads.iter().map(ToString::to_string).collect(),
+            Self::Proxy(status) => vec![status.to_string()],
             Self::Remote(session) => vec![format!("{} {}", session.session_id, session.ws_endpoint)],
             Self::Remotes { sessions } if sessions.is_empty() => vec!["# no remote session is open".into()],
             Self::Remotes { sessions } => sessions

@@ -3,6 +3,7 @@
 mod act;
 mod browser;
 mod browser_reply;
+mod browser_transfer;
 mod desktop;
 mod observe;
 mod reply;
@@ -19,13 +20,14 @@ use serde::{Deserialize, Serialize};
 
 pub use act::{ActCommand, Action, Route, Verb};
 pub use browser::{Answer, Browse, BrowserCommand, Extract, Load, Milestone, RemoteCommand, TabCommand, TabId};
-pub use browser_reply::{BrowserReply, InBrowser, ListedTab, RemoteSession, TabFacts};
+pub use browser_reply::*;
+pub use browser_transfer::*;
 pub use desktop::{ClipboardCommand, DesktopCommand, Launch, WindowCommand};
 pub use observe::{Find, ObserveCommand, Screenshot, Snapshot, Wait};
 pub use reply::{Acted, Failure, Image, Inspection, Rendered, Reply};
 pub use report::{Check, DisplayStatus, DisplayUp, LogEntry, Probe, Report, Subject};
 pub use runtime::{DisplayCommand, RuntimeCommand, Up, View, Which};
-pub use target::{Handle, Target, TextInput};
+pub use target::{Handle, Target};
 
 use crate::error::{Code, Result};
 
@@ -58,17 +60,24 @@ impl Command {
     /// Whether it starts a desktop when there is none.
     pub fn starts_display(&self) -> bool {
         matches!(self, Self::Desktop(DesktopCommand::Launch(_)))
-            || matches!(self, Self::Browser(browse) if browse.command.starts_browser() || browse.cdp.is_some())
+            || matches!(self, Self::Browser(browse) if browse.command.starts_display() || browse.cdp.is_some())
     }
 
-    pub fn text_input(&mut self) -> Option<&mut TextInput> {
-        match self {
+    /// Where the text of standard input goes, if the command asks for it.
+    pub fn stdin_slot(&mut self) -> Option<&mut Option<String>> {
+        let input = match self {
             Self::Act(command) | Self::Browser(Browse { command: BrowserCommand::Act(command), .. }) => {
                 command.text_input()
             }
             Self::Desktop(DesktopCommand::Clipboard(ClipboardCommand::Set { input, .. })) => Some(input),
+            Self::Browser(Browse {
+                command: BrowserCommand::Proxy { change: Some(ProxyCommand::Set(set)) }, ..
+            }) => {
+                return set.stdin.then_some(&mut set.input);
+            }
             _ => None,
-        }
+        };
+        input.filter(|input| input.stdin).map(|input| &mut input.text)
     }
 
     /// Finds wrong usage before a display or a daemon is needed.

@@ -86,6 +86,11 @@ impl Visit<'_> {
             BrowserCommand::Tab(TabCommand::Close { id }) => self.close_tab(*id).await,
             BrowserCommand::Remote(command) => self.remote(command).await,
             BrowserCommand::Close => self.close().await,
+            BrowserCommand::Download { .. }
+            | BrowserCommand::Downloads
+            | BrowserCommand::Upload(_)
+            | BrowserCommand::Proxy { .. }
+            | BrowserCommand::ClearData => Err(Code::Unsupported.because("this command is not built yet")),
             _ => self.on_page().await,
         }
     }

@@ -150,7 +150,7 @@ impl Tab {
 
     pub fn facts(&self) -> TabFacts {
         let state = self.state.borrow();
-        TabFacts { tab_id: self.id, url: state.url.clone(), title: state.title.clone() }
+        TabFacts { tab_id: self.id, url: state.url.clone(), title: state.title.clone(), wall: None }
     }
 
     pub fn update(&self, info: TargetInfo) {
