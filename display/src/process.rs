@@ -39,16 +39,29 @@ pub struct Stat {
     pub start_time: u64,
     /// It has been killed or has begun to exit, and may still hold its sockets.
     pub ending: bool,
+    /// A signal has stopped it.
+    pub stopped: bool,
+    /// 0 if the session began outside this pid namespace.
+    pub session: u32,
 }
 
 impl Stat {
     /// `None` once the process has ended, even if nobody has reaped it.
     pub fn of(pid: u32) -> Option<Self> {
-        let text = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+        let bytes = fs::read(format!("/proc/{pid}/stat")).ok()?;
+        // The name may hold anything.
+        let text = String::from_utf8_lossy(&bytes);
         let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
         let field = |index| rest.split(' ').nth(index)?.parse::<u64>().ok();
         let ending = field(6)? & EXITING_OR_SIGNALED != 0 || field(28)? & 1 << (libc::SIGKILL - 1) != 0;
-        let stat = Self { name: name.to_owned(), ticks: field(11)? + field(12)?, start_time: field(19)?, ending };
+        let stat = Self {
+            name: name.to_owned(),
+            ticks: field(11)? + field(12)?,
+            start_time: field(19)?,
+            ending,
+            stopped: rest.starts_with('T'),
+            session: field(3)?.try_into().ok()?,
+        };
         // The first thread is a zombie while the others, which keep the sockets open, are still leaving.
         (!rest.starts_with(['Z', 'X']) || field(17)? > 1).then_some(stat)
     }
@@ -151,12 +164,4 @@ pub fn poll_until<T>(deadline: Instant, mut probe: impl FnMut() -> Result<Option
         }
         thread::sleep(Duration::from_millis(2));
     }
-}
-
-/// The id of a process's session, which is 0 if it began outside this pid namespace.
-pub fn session_of(pid: u32) -> Option<u32> {
-    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-    // The name before the fields may hold anything.
-    let fields = &stat[stat.iter().rposition(|&byte| byte == b')')? + 1..];
-    str::from_utf8(fields).ok()?.split_whitespace().nth(3)?.parse().ok()
 }

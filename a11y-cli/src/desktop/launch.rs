@@ -127,7 +127,7 @@ fn is_launched(window: &Window, before: &[Window], started: &Started, program: &
         return false;
     }
     let old = before.iter().find(|old| id_of(old) == id_of(window));
-    if old.is_none() && window.pid.and_then(a11y_display::session_of) == Some(started.pid) {
+    if old.is_none() && window.pid.and_then(a11y_display::Stat::of).is_some_and(|stat| stat.session == started.pid) {
         return true;
     }
     let Some((_, ended)) = started.exit.borrow().filter(|(status, _)| status.success()) else { return false };

@@ -1,14 +1,8 @@
 //! What the kernel says about an app's process.
 
-/// The one-letter state in `/proc/PID/stat`, which follows a name that may hold anything.
-fn state(pid: u32) -> Option<u8> {
-    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-    stat.get(stat.iter().rposition(|&byte| byte == b')')? + 2).copied()
-}
-
 /// Stopped by a signal, so that waiting for an answer is pointless.
 pub fn is_stopped(pid: u32) -> bool {
-    state(pid) == Some(b'T')
+    a11y_display::Stat::of(pid).is_some_and(|stat| stat.stopped)
 }
 
 /// Whether it has loaded a toolkit that can join the accessibility bus.

@@ -14,7 +14,7 @@ const CANCEL_CHECK: Duration = Duration::from_millis(200);
 /// The time allowed to an app that takes no pings and whose process cannot be watched.
 const BLIND_WAIT: Duration = Duration::from_millis(100);
 
-/// Processor time, in hundredths of a second, after which an app that never rests has had its chance.
+/// Processor time, in hundredths of a second, after which a process that never rests has had its chance.
 const BUSY_TICKS: u64 = 25;
 
 impl Display {
@@ -46,8 +46,9 @@ impl Display {
 
     /// Waits until the window's process, and with `family` its descendants, have nothing to do.
     ///
-    /// Input wakes a process. If it then sleeps right through a round trip of ours, it is not
-    /// waiting for a reply from the server either, so it has emptied its queue.
+    /// Input wakes a process. If it then sleeps right through a moment when the server sleeps too, it
+    /// is not waiting for a reply, so it has emptied its queue. A round trip of ours would not show
+    /// that: the server serves a quiet client again and again before a busy one.
     pub(super) fn await_rest(
         &self,
         window: WindowId,
@@ -56,20 +57,23 @@ impl Display {
         cancel: &AtomicBool,
     ) -> Result<bool> {
         let server = &self.server;
-        let pid = Server::pid(server.ask_pid(window.0)?)?.filter(|_| server.extensions.res);
-        let Some((pid, start)) = pid.and_then(|pid| Some((pid, Activity::of(pid, family)?))) else {
+        let watch = |window, family| -> Result<_> {
+            let pid = Server::pid(server.ask_pid(window)?)?.filter(|_| server.extensions.res);
+            Ok(pid.and_then(|pid| Some((pid, Activity::of(pid, family)?))))
+        };
+        let (Some((app, app_start)), Some((x, x_start))) = (watch(window.0, family)?, watch(server.root, false)?)
+        else {
             let end = Instant::now() + BLIND_WAIT;
             std::thread::sleep(end.min(deadline).saturating_duration_since(Instant::now()));
             return Ok(end <= deadline);
         };
         let rested = poll_until(deadline, || {
-            let before = Activity::of(pid, family);
-            // The server may answer us before it serves the app in the same turn.
-            server.sync().and_then(|()| server.sync())?;
-            let Some(now) = Activity::of(pid, family) else {
+            let (before, x_now) = (Activity::of(app, family), Activity::of(x, false).unwrap_or_default());
+            let Some(now) = Activity::of(app, family) else {
                 return Ok(Some(true));
             };
-            let done = (!now.awake && before.as_ref() == Some(&now)) || now.ticks >= start.ticks + BUSY_TICKS;
+            let served = !x_now.awake || x_now.has_outworked(&x_start);
+            let done = (served && !now.awake && before.as_ref() == Some(&now)) || now.has_outworked(&app_start);
             Ok((done || cancel.load(Ordering::Relaxed)).then_some(done))
         })?;
         Ok(rested == Some(true))
@@ -99,6 +103,10 @@ impl Activity {
             }
         }
         Some(total)
+    }
+
+    fn has_outworked(&self, start: &Self) -> bool {
+        self.ticks >= start.ticks + BUSY_TICKS
     }
 
     fn add(&mut self, status: &str) {

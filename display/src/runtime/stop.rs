@@ -30,7 +30,7 @@ fn apps_without_environment(display: &DisplayName, record: &Record) -> Vec<Proce
     let owners = windows.unwrap_or_default().into_iter().filter_map(|window| window.pid);
     let leaders: Vec<u32> = owners.filter(|&pid| Environ::of(pid).get("DISPLAY").is_none()).collect();
     let others = process::numbered_entries("/proc").filter(|&pid| pid != std::process::id() && !leaders.is_empty());
-    let is_led = |pid: &u32| process::session_of(*pid).is_some_and(|session| leaders.contains(&session));
+    let is_led = |pid: &u32| process::Stat::of(*pid).is_some_and(|stat| leaders.contains(&stat.session));
     others.filter(is_led).filter_map(Process::of).collect()
 }
 

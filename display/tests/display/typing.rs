@@ -96,4 +96,11 @@ fn libreoffice_writer() {
     );
     desktop.press("ctrl+a Delete");
     under_each_layout(&desktop, &hard_text(), |typed| await_eq(copy_all, typed));
+
+    // Each Return is a chance for the next line to overtake it while the page is being painted.
+    let lines: String =
+        ideographs(900).chars().zip(["", "", "\n"].iter().cycle()).map(|(c, end)| format!("{c}{end}")).collect();
+    desktop.press("ctrl+a Delete");
+    desktop.type_text(&format!("{lines}."));
+    await_eq(copy_all, format!("{lines}."));
 }
