@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::cdp::methods::records;
 use super::cdp::requests;
-use crate::command::Milestone;
+use crate::command::{Challenge, Milestone};
 use crate::tree::Role;
 
 /// Each comes after those whose constants it needs at load.
-const MODULES: [&str; 18] = [
+const MODULES: [&str; 20] = [
     include_str!("script/dom.js"),
     include_str!("script/registry.js"),
     include_str!("script/secrets.js"),
@@ -28,6 +28,8 @@ const MODULES: [&str; 18] = [
     include_str!("script/fields.js"),
     include_str!("script/scroll.js"),
     include_str!("script/markdown.js"),
+    include_str!("script/gates.js"),
+    include_str!("script/wall.js"),
     include_str!("script/api.js"),
 ];
 
@@ -61,6 +63,8 @@ requests! {
         /// Read whole, with what is hidden in it.
         under: Option<NodeId>,
         rows: Option<Rows>,
+        /// Whether to look for a wall too.
+        wall: bool,
     } -> Tree;
     "match" Match { selector: String } -> Option<Vec<NodeId>>;
     "viewport" GetViewport {} -> Viewport;
@@ -70,6 +74,8 @@ requests! {
     "markdown" Markdown { node: Option<NodeId> } -> Vec<Piece>;
     "html" Html { node: Option<NodeId> } -> String;
     "mask" Mask { text: String } -> String;
+    "wall" FindWall {} -> Option<Challenge>;
+    "isMainFrame" IsMainFrame { node: NodeId } -> bool;
 
     "loaded" Loaded { milestone: Milestone } -> ();
     "changed" Changed { patience: u64 } -> ();
@@ -152,7 +158,7 @@ pub enum Piece {
 }
 
 records! {
-    Tree { items: Vec<Item>, frames: Vec<FrameBox>, unprobed: usize, above: bool, below: bool }
+    Tree { items: Vec<Item>, frames: Vec<FrameBox>, unprobed: usize, above: bool, below: bool, wall: Option<Challenge> }
     Item {
         depth: usize,
         id: NodeId,
@@ -167,4 +173,19 @@ records! {
     FrameBox { id: NodeId, x: f64, y: f64, scale: f64, is_whole: bool }
     Viewport { x: f64, y: f64, width: f64, height: f64, page_width: f64, page_height: f64, ratio: f64 }
     Facts { entry: Entry, attributes: std::collections::BTreeMap<String, String> }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// In one scope, a second function of the same name silently replaces the first.
+    #[test]
+    fn no_two_modules_declare_the_same_function() {
+        let declared = BUNDLE.lines().filter_map(|line| line.trim_start_matches("async ").strip_prefix("function"));
+        let mut seen = std::collections::HashSet::new();
+        for name in declared.filter_map(|rest| rest.split('(').next()) {
+            assert!(seen.insert(name), "{name}");
+        }
+    }
 }

@@ -52,9 +52,7 @@ enum Invocation {
 
 pub fn main() -> ExitCode {
     let caller = Caller::this_process();
-    let json_by_default = caller
-        .variable("A11Y_CLI_JSON")
-        .is_some_and(|value| !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str()));
+    let json_by_default = caller.switch("A11Y_CLI_JSON").unwrap_or(false);
     let rendered = match Cli::try_parse() {
         Ok(cli) => {
             let json = cli.json || json_by_default || matches!(cli.command, Invocation::Runtime(RuntimeCommand::Probe));

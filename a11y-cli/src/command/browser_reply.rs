@@ -52,6 +52,12 @@ pub enum Challenge {
     HttpAuth,
 }
 
+impl fmt::Display for Wall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "needs_user {}: {}; `browser hand-to-user` asks a person", self.challenge, self.user_reason)
+    }
+}
+
 impl From<Challenge> for Wall {
     fn from(challenge: Challenge) -> Self {
         let user_reason = match challenge {
@@ -110,7 +116,8 @@ impl InBrowser {
         );
         let stream = if is_listing { &mut rendered.stdout } else { &mut rendered.stderr };
         let place = self.tab.iter().filter(|_| self.names_tab).map(TabFacts::place);
-        for notice in place.chain(self.notices.iter().cloned()) {
+        let wall = self.tab.iter().flat_map(|tab| &tab.wall).map(Wall::to_string);
+        for notice in place.chain(wall).chain(self.notices.iter().cloned()) {
             *stream += if stream.is_empty() { "# " } else { "\n# " };
             *stream += &notice;
         }

@@ -122,6 +122,11 @@ impl Caller {
         self.environment.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
+    /// Whether a variable says yes or no, if it is set.
+    pub fn switch(&self, name: &str) -> Option<bool> {
+        self.variable(name).map(|value| !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str()))
+    }
+
     pub fn home(&self) -> PathBuf {
         self.variable("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_else(|| "/".into())
     }

@@ -9,6 +9,7 @@ mod navigation;
 mod reading;
 mod remote;
 mod tabs;
+mod walls;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -18,6 +19,8 @@ use serde_json::Value;
 pub use crate::harness::*;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+/// Of the user `ann` on the site.
+const PASSWORD: &str = "correct-horse-9";
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{ROOT}/{path}")).unwrap_or_else(|error| panic!("{path}: {error}"))

@@ -1,5 +1,7 @@
 //! The protocol's events that we listen to.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -64,7 +66,7 @@ records! {
     Frame { id: String, unreachable_url: Option<String> }
     RequestSent { request_id: String, r#type: Option<String>, frame_id: Option<String> }
     Responded { request_id: String, response: Response }
-    Response { status: u16 }
+    Response { status: u16, headers: HashMap<String, String> }
     RequestEnded { request_id: String, error_text: Option<String> }
     ConsoleCall { r#type: String, args: Vec<RemoteObject> }
     Thrown { exception_details: ExceptionDetails }

@@ -9,8 +9,9 @@ mod perform;
 mod pointer;
 mod read;
 mod settle;
+mod wall;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use a11y_display::Point;
@@ -37,6 +38,8 @@ pub struct Page {
     pub notices: RefCell<Vec<String>>,
     /// The frame that took the last input, if it was not the top one.
     acted_in: RefCell<Option<Rc<World>>>,
+    pub notices_walls: Cell<bool>,
+    has_looked_for_wall: Cell<bool>,
 }
 
 /// A node and its document.
@@ -52,7 +55,8 @@ fn page_has_gone() -> Error {
 
 impl Page {
     pub fn new(tab: Rc<Tab>, ledger: Rc<Ledger>) -> Self {
-        Self { tab, ledger, notices: RefCell::default(), acted_in: RefCell::default() }
+        let (notices, acted_in, has_looked_for_wall) = Default::default();
+        Self { tab, ledger, notices, acted_in, notices_walls: Cell::new(true), has_looked_for_wall }
     }
 
     fn id_of(&self, world: &World, node: NodeId) -> ElementId {

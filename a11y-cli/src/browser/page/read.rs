@@ -120,7 +120,7 @@ impl Page {
         placement: Placement,
         deadline: Deadline,
     ) -> Result<Node> {
-        let read = async || self.ask(world, wish.of(world)).await;
+        let read = async || self.ask(world, Read { wall: self.notices_walls.get(), ..wish.of(world) }).await;
         let learning = self.tab.unless_stopped(world.learn_listeners());
         // A first reading would be thrown away, since the listeners are all news then.
         let (has_learnt, mut tree) = if world.is_new() {
@@ -136,6 +136,7 @@ impl Page {
             }
             tree = read().await?;
         }
+        self.note_wall(world, tree.wall).await;
 
         let clip_of = |id| placement.place(tree.items.iter().find(|item| item.id == id)?.bounds?);
         let frames = tree.frames.iter().map(async |frame| {

@@ -13,6 +13,7 @@ import { isSecret, masker } from "./secrets.js";
 import { loaded, nextChange, nextFrame, settle, startWatching } from "./settle.js";
 import { fieldValue, standInFor } from "./states.js";
 import { Walk } from "./walk.js";
+import { isMainFrame, wall } from "./wall.js";
 
 /** @typedef {{node: number | null}} About */
 
@@ -34,6 +35,7 @@ function read(request) {
     unprobed: suspects.length,
     above: walk.extent.above,
     below: walk.extent.below,
+    wall: request.wall ? wall() : null,
   };
 }
 
@@ -117,6 +119,8 @@ const CALLS = {
   focus,
   setValue,
   choose,
+  wall,
+  isMainFrame: (request) => isMainFrame(elementOf(subject(request))),
 };
 
 export const api = {

@@ -12,6 +12,7 @@ import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
  * @property {boolean} fillsRoom
  * @property {boolean} hidden
  * @property {boolean} unclipped
+ * @property {boolean} wall
  * @property {number | null} target
  * @property {number | null} under
  * @property {{table: number, first: number, last: number} | null} rows

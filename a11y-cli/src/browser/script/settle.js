@@ -13,7 +13,7 @@ let hasChanged = false;
 /** @type {Set<() => void>} */
 const waiting = new Set();
 /** @type {Set<Node>} */
-const watchedRoots = new Set([document]);
+export const watchedRoots = new Set([document]);
 const observer = new MutationObserver(noteChange);
 
 /** One change is all that there is to know, so a busy page pays for one record. */

@@ -18,7 +18,9 @@ use super::page::Page;
 use super::tab::{Health, Tab};
 use crate::act;
 use crate::client::Client;
-use crate::command::{Browse, BrowserCommand, BrowserReply, Caller, InBrowser, RemoteCommand, Reply, TabCommand};
+use crate::command::{
+    Browse, BrowserCommand, BrowserReply, Caller, Failure, InBrowser, RemoteCommand, Reply, TabCommand,
+};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 
@@ -107,6 +109,7 @@ impl Visit<'_> {
     fn turn_to(&self, instance: &Rc<Instance>, tab: Rc<Tab>) -> Rc<Page> {
         let url = tab.facts().url;
         let page = Rc::new(Page::new(tab, self.browsers.ledger.clone()));
+        page.notices_walls.set(self.caller.switch("A11Y_CLI_WALLS").unwrap_or(true));
         self.subject.replace(Some(Subject(instance.clone(), page.clone(), url)));
         page
     }
@@ -115,8 +118,16 @@ impl Visit<'_> {
         let mut outer = InBrowser { reply, tab: None, notices: self.notices.take(), names_tab: false };
         let mut moved_on = None;
         if let Some(Subject(instance, page, url)) = self.subject.take() {
-            self.deadline.share(0.5).run(instance.refresh()).await;
-            let (tab, facts) = (&page.tab, page.tab.facts());
+            let limit = self.deadline.share(0.5);
+            let is_silent = |failure: &Failure| matches!(failure.code, Code::AppUnresponsive | Code::Timeout);
+            let looking = async {
+                if page.notices_walls.get() && !matches!(&outer.reply, Reply::Failure(failure) if is_silent(failure)) {
+                    page.look_for_wall(limit).await;
+                }
+            };
+            tokio::join!(looking, limit.run(instance.refresh()));
+            let (tab, mut facts) = (&page.tab, page.tab.facts());
+            facts.wall.take_if(|_| !page.notices_walls.get());
             outer.names_tab = facts.url != url || matches!(outer.reply, Reply::Page(_) | Reply::Done { .. });
             outer.tab = Some(facts);
             outer.notices.extend(page.notices.take());

@@ -14,6 +14,9 @@ use crate::observe;
 use crate::surface::Surface;
 use crate::tree::{self, quote};
 
+/// How a navigation ends when the browser asks for a user name and password.
+const PROMPTING: &str = "net::ERR_INVALID_AUTH_CREDENTIALS";
+
 fn not_loaded(tab: &Tab, reason: &str) -> Error {
     Code::NotFound
         .because(format!("the page could not be loaded in {}: {reason}", tab.id))
@@ -106,8 +109,8 @@ impl Visit<'_> {
                 _ if navigated.is_download => Err(Code::NoEffect
                     .because(format!("{} is a download, not a page, so {} stays where it was", quote(&url), tab.id))
                     .with_hint("the browser saves it in its download directory")),
-                Some(reason) => Err(not_loaded(tab, &reason)),
-                None => Ok(()),
+                Some(reason) if reason != PROMPTING => Err(not_loaded(tab, &reason)),
+                _ => Ok(()),
             }
         };
         self.travel(page, going, load).await
@@ -156,7 +159,7 @@ impl Visit<'_> {
         })??;
         {
             let state = tab.state.borrow();
-            if state.shows_error_page {
+            if state.shows_error_page && state.wall_in_response.is_none() {
                 return Err(not_loaded(tab, state.load_error.as_deref().unwrap_or("the browser shows its error page")));
             }
             if let Some(status) = state.status.filter(|&status| status >= 400) {

@@ -139,6 +139,7 @@ impl Visit<'_> {
                 (tab.origin.get() == Origin::Outside, "outside"),
                 (tab.state.borrow().dialog.is_some(), "dialog"),
                 (tab.health() == Health::Crashed, "crashed"),
+                (tab.facts().wall.is_some(), "needs_user"),
             ];
             ListedTab {
                 facts: tab.facts(),

@@ -6,6 +6,7 @@ use super::{Health, Request, Tab, TabState, listen_to};
 use crate::browser::cdp::Session;
 use crate::browser::cdp::events::{Event, RemoteObject};
 use crate::browser::cdp::methods::{EnablePage, Resume};
+use crate::command::Challenge;
 use crate::deadline::Deadline;
 
 /// A page may ask for a navigation that never starts, as for a mailto: link, and no event says so.
@@ -92,6 +93,10 @@ impl TabState {
             Event::Committed(committed) if committed.frame.id == top => {
                 self.shows_error_page = committed.frame.unreachable_url.is_some();
                 self.health = Health::Alive;
+                // Once the prompt is dismissed, the body of the refusal shows in place of the browser's blank page.
+                let stands =
+                    |wall: &Challenge| *wall != Challenge::HttpAuth || committed.frame.unreachable_url.is_some();
+                self.wall_in_response = self.coming_wall.take().filter(stands);
                 // The old page's requests are dropped without an event.
                 self.requests.clear();
                 self.arrive();
@@ -102,6 +107,7 @@ impl TabState {
                 let kind = sent.r#type.unwrap_or_default();
                 if kind == "Document" && sent.frame_id.as_deref() == Some(top) {
                     (self.document_request, self.status, self.load_error) = (sent.request_id.clone(), None, None);
+                    self.coming_wall = None;
                 }
                 if AWAITED_REQUESTS.contains(&kind.as_str()) {
                     self.requests_sent += 1;
@@ -111,7 +117,7 @@ impl TabState {
             }
             Event::Responded(responded) => {
                 if responded.request_id == self.document_request {
-                    self.status = Some(responded.response.status);
+                    (self.status, self.coming_wall) = (Some(responded.response.status), responded.response.wall());
                 }
                 if let Some(request) = self.requests.get_mut(&responded.request_id) {
                     request.awaited_until = Deadline::after(PATIENCE_FOR_BODY);

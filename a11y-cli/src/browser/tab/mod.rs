@@ -2,6 +2,7 @@
 
 mod console;
 mod listen;
+mod response;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -16,7 +17,7 @@ use super::cdp::{CdpError, Method, Session};
 use super::page::Pointer;
 use super::world::World;
 use crate::client::Refs;
-use crate::command::{TabFacts, TabId};
+use crate::command::{Challenge, TabFacts, TabId};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::surface::Sight;
@@ -69,6 +70,9 @@ pub struct TabState {
     /// Why that request failed.
     pub load_error: Option<String>,
     pub shows_error_page: bool,
+    /// What the response to that request gives away. It counts once its page shows.
+    coming_wall: Option<Challenge>,
+    pub wall_in_response: Option<Challenge>,
     /// The requests in flight that may change the page.
     pub requests: HashMap<String, Request>,
     pub requests_sent: u64,
@@ -94,6 +98,8 @@ pub struct Tab {
     pub frame_sessions: RefCell<HashMap<String, Session>>,
     /// By frame.
     pub worlds: RefCell<HashMap<String, Rc<World>>>,
+    /// As the page was last seen.
+    pub wall_in_page: Cell<Option<Challenge>>,
     is_driven: Cell<bool>,
     holds_focus: Cell<bool>,
     refs: Rc<Refs>,
@@ -116,6 +122,7 @@ impl Tab {
             is_crash_reported: Cell::new(false),
             frame_sessions: RefCell::default(),
             worlds: RefCell::default(),
+            wall_in_page: Cell::default(),
             is_driven: Cell::new(false),
             holds_focus: Cell::new(false),
             refs,
@@ -150,7 +157,8 @@ impl Tab {
 
     pub fn facts(&self) -> TabFacts {
         let state = self.state.borrow();
-        TabFacts { tab_id: self.id, url: state.url.clone(), title: state.title.clone(), wall: None }
+        let wall = state.wall_in_response.or(self.wall_in_page.get()).filter(|_| state.health == Health::Alive);
+        TabFacts { tab_id: self.id, url: state.url.clone(), title: state.title.clone(), wall: wall.map(Into::into) }
     }
 
     pub fn update(&self, info: TargetInfo) {
@@ -227,6 +235,9 @@ impl Tab {
 
     /// Forgets the documents in a frame and inside it, and retires their refs.
     pub fn forget_frame(&self, frame: &str) {
+        if frame == self.target {
+            self.wall_in_page.take();
+        }
         let mut worlds = self.worlds.borrow_mut();
         let gone: Vec<u64> =
             worlds.extract_if(|_, world| world.is_within(frame)).map(|(_, world)| world.number).collect();
