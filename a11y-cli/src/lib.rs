@@ -11,6 +11,7 @@ mod deadline;
 mod desktop;
 mod error;
 mod files;
+mod handoff;
 mod observe;
 mod programs;
 mod resident;

@@ -7,7 +7,7 @@ use x11rb::connection::RequestConnection;
 
 use crate::capture::Grabber;
 use crate::input::Held;
-use crate::process::Stat;
+use crate::process::{Process, Stat};
 use crate::x11::{Events, Server, Worker, server_pid};
 use crate::{DisplayName, Event, Rect, Result, lock};
 
@@ -55,6 +55,11 @@ impl Display {
     /// Whether the server accepts synthetic input.
     pub fn has_input(&self) -> bool {
         self.server.extensions.xtest
+    }
+
+    /// The X server, if it is on this machine and in our pid namespace.
+    pub fn server_process(&self) -> Option<Process> {
+        Process::of(server_pid(self.name())?)
     }
 
     /// Whether this is Xwayland, where input and capture miss every native Wayland window.

@@ -3,6 +3,7 @@
 //!
 //! The library is synchronous, every wait is bounded, and no X11 type appears in its interface.
 
+mod bar;
 mod capture;
 mod clipboard;
 mod display;
@@ -19,6 +20,7 @@ pub mod vnc;
 mod window;
 mod x11;
 
+pub use bar::{Bar, BarText};
 pub use capture::{Format, Label, Shot, ShotOptions, label_png};
 pub use clipboard::CLIPBOARD_LIMIT;
 pub use display::Display;

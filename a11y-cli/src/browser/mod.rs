@@ -24,6 +24,7 @@ use self::instance::Instance;
 use self::ledger::Ledger;
 use crate::client::{Client, Refs};
 use crate::command::{ActCommand, Browse, BrowserCommand, Command, DesktopCommand, TabId};
+use crate::handoff::Control;
 use crate::tree::ElementId;
 
 /// What one client has going in the browser.
@@ -44,13 +45,14 @@ pub struct Browsers {
     /// Held while a browser starts or closes.
     changing: tokio::sync::Mutex<()>,
     ledger: Rc<Ledger>,
+    control: Control,
 }
 
 impl Browsers {
-    pub fn new(display: &Display, refs: Rc<Refs>) -> Self {
+    pub fn new(display: &Display, refs: Rc<Refs>, control: Control) -> Self {
         let counter = display.name().state_dir().map(|directory| directory.join("tabs")).unwrap_or_default();
         let (instances, restored, changing) = Default::default();
-        Self { instances, restored, changing, ledger: Rc::new(Ledger::new(refs, counter)) }
+        Self { control, instances, restored, changing, ledger: Rc::new(Ledger::new(refs, counter)) }
     }
 
     /// The command as the browser takes it, if it is a Browser command, is about a ref in a page, or is keys that
@@ -84,6 +86,12 @@ impl Browsers {
             client.browsing.borrow_mut().last_acted = None;
         }
         tab.map(|tab| Browse { command: shared, tab: Some(tab), cdp: None, selector: None })
+    }
+
+    /// The tab that a command names, or else the client's current one.
+    pub fn tab_meant(browse: &Browse, client: &Client) -> Option<TabId> {
+        let endpoint = browse.cdp.as_deref().and_then(|url| cdp::Transport::endpoint(url).ok());
+        browse.tab.or(client.browsing.borrow().current.get(&endpoint).copied())
     }
 
     /// Whether ending the daemon would lose any.

@@ -20,6 +20,7 @@ use super::cdp::{Relay, Session, Transport};
 use crate::command::RemoteSession;
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
+use crate::handoff::Control;
 
 const MOST_ENDPOINTS: usize = 16;
 /// Of one endpoint, those that have not shown the secret yet included.
@@ -37,7 +38,7 @@ struct Endpoint {
 pub struct Remotes(RefCell<Vec<Endpoint>>);
 
 impl Remotes {
-    pub async fn create(&self, browser: &Session) -> Result<RemoteSession> {
+    pub async fn create(&self, browser: &Session, control: &Control) -> Result<RemoteSession> {
         if self.0.borrow().len() >= MOST_ENDPOINTS {
             let full = Code::Limit.because(format!("{MOST_ENDPOINTS} remote sessions are open, which is the limit"));
             return Err(full.with_hint("close one with `browser remote close ID`"));
@@ -47,7 +48,8 @@ impl Remotes {
             let listener = TcpListener::bind("127.0.0.1:0").await?;
             let url = format!("ws://{}{path}", listener.local_addr()?);
             let connections = Rc::default();
-            let server = tokio::task::spawn_local(accept(listener, path, browser.clone(), Rc::clone(&connections)));
+            let host = Host { browser: browser.clone(), control: control.clone(), count: Rc::clone(&connections) };
+            let server = tokio::task::spawn_local(accept(listener, path, host));
             std::io::Result::Ok(Endpoint { id, url, connections, server })
         };
         let endpoint =
@@ -85,12 +87,20 @@ impl Endpoint {
     }
 }
 
-async fn accept(listener: TcpListener, path: String, browser: Session, count: Rc<Cell<usize>>) {
+/// What the connections of one endpoint share.
+#[derive(Clone)]
+struct Host {
+    browser: Session,
+    control: Control,
+    count: Rc<Cell<usize>>,
+}
+
+async fn accept(listener: TcpListener, path: String, host: Host) {
     let mut connections = JoinSet::new();
     while let Ok((socket, _)) = listener.accept().await {
         while connections.try_join_next().is_some() {}
         if connections.len() < MOST_CONNECTIONS {
-            connections.spawn_local(serve(socket, Secret(path.clone()), browser.clone(), count.clone()));
+            connections.spawn_local(serve(socket, Secret(path.clone()), host.clone()));
         }
     }
 }
@@ -128,28 +138,29 @@ struct Message<'m> {
 
 /// A client's browser session. Dropping it detaches that and every session opened through it.
 struct Guest {
-    browser: Session,
+    host: Host,
     root: String,
     relay: Relay,
-    count: Rc<Cell<usize>>,
 }
 
 impl Drop for Guest {
     fn drop(&mut self) {
-        self.count.update(|count| count - 1);
-        self.browser.connection.relays.borrow_mut().retain(|_, relay| !relay.same_channel(&self.relay));
-        self.browser.tell(Detach { session_id: self.root.clone() });
+        let Host { browser, count, .. } = &self.host;
+        count.update(|count| count - 1);
+        browser.connection.relays.borrow_mut().retain(|_, relay| !relay.same_channel(&self.relay));
+        browser.tell(Detach { session_id: self.root.clone() });
     }
 }
 
-async fn serve(socket: TcpStream, secret: Secret, browser: Session, count: Rc<Cell<usize>>) -> Option<()> {
+async fn serve(socket: TcpStream, secret: Secret, host: Host) -> Option<()> {
+    let Host { browser, count, .. } = &host;
     let handshake = tokio_tungstenite::accept_hdr_async_with_config(socket, secret, Transport::websocket_limits());
     let mut client = Transport::over_websocket(Deadline::after(PATIENCE_FOR_HANDSHAKE).run(handshake).await?.ok()?);
     let root = browser.call(AttachToBrowser {}).await.ok()?.session_id;
     let (relay, mut from_browser) = mpsc::unbounded_channel();
     browser.connection.relays.borrow_mut().insert(root.clone(), relay.clone());
     count.update(|count| count + 1);
-    let guest = Guest { browser, root, relay, count };
+    let guest = Guest { host, root, relay };
     loop {
         tokio::select! {
             text = client.incoming.next() => guest.forward(&text?, &client.outgoing)?,
@@ -163,22 +174,43 @@ async fn serve(socket: TcpStream, secret: Secret, browser: Session, count: Rc<Ce
     }
 }
 
+/// Whether a method only looks, or is one for which a tab or request of the person's would wait.
+fn leaves_person_alone(method: &str) -> bool {
+    const WATCHING: [&str; 7] = [
+        "enable",
+        "disable",
+        "setAutoAttach",
+        "detachFromTarget",
+        "runIfWaitingForDebugger",
+        "setLifecycleEventsEnabled",
+        "createIsolatedWorld",
+    ];
+    method
+        .split_once('.')
+        .is_some_and(|(domain, name)| domain == "Fetch" || name.starts_with("get") || WATCHING.contains(&name))
+}
+
 impl Guest {
     /// `None` ends the connection.
     fn forward(&self, text: &str, to_client: &Relay) -> Option<()> {
         let message: Message = serde_json::from_str(text).ok()?;
         let (id, session) = (message.id?, message.session_id.unwrap_or(&self.root));
-        let connection = &self.browser.connection;
+        let connection = &self.host.browser.connection;
         // The browser is shared, so a client that closes it only leaves.
         if message.method? == "Browser.close" {
             let _ = to_client.send(serde_json::json!({"id": id, "result": {}}).to_string());
             return None;
         }
+        let refuse = |code: i32, text: &str| {
+            let error = RawValue::from_string(serde_json::json!({"code": code, "message": text}).to_string()).ok()?;
+            let refusal = Message { method: None, params: None, result: None, error: Some(&error), ..message };
+            to_client.send(serde_json::to_string(&refusal).ok()?).ok()
+        };
         if !connection.relays.borrow().get(session).is_some_and(|relay| relay.same_channel(&self.relay)) {
-            let error = serde_json::json!({"code": -32001, "message": "Session with given id not found."});
-            return to_client
-                .send(serde_json::json!({"id": id, "sessionId": session, "error": error}).to_string())
-                .ok();
+            return refuse(-32001, "Session with given id not found.");
+        }
+        if self.host.control.is_taken() && !leaves_person_alone(message.method?) {
+            return refuse(-32000, &format!("{}: a person has control of the desktop", Code::UserHasControl));
         }
         connection
             .send_raw(serde_json::to_string(&Message { session_id: Some(session), ..message }).ok()?)

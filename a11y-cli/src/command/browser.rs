@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand, ValueEnum};
 use serde::{Deserialize, Serialize};
 
+use super::handoff::{HANDOFF_TIMEOUT, HandToUser};
 use super::observe::Of;
 use super::{ActCommand, Action, Handle, ObserveCommand, ProxyCommand, STARTUP_TIMEOUT, USUAL_TIMEOUT, Upload};
 use crate::error::{Code, Error, Result};
@@ -104,6 +105,8 @@ pub enum BrowserCommand {
         #[command(subcommand)]
         change: Option<ProxyCommand>,
     },
+    /// Bring the tab to the front, and wait while a person deals with a login or a CAPTCHA
+    HandToUser(HandToUser),
     /// A loopback CDP endpoint for Playwright and the like
     #[command(subcommand)]
     Remote(RemoteCommand),
@@ -176,6 +179,12 @@ pub struct Extract {
     pub max_bytes: u32,
 }
 
+impl Extract {
+    pub fn first_page(max_bytes: u32) -> Self {
+        Self { of: Of::default(), page: 1, max_bytes }
+    }
+}
+
 impl BrowserCommand {
     pub fn default_timeout(&self) -> Duration {
         match self {
@@ -185,6 +194,7 @@ impl BrowserCommand {
             }
             Self::Upload(_) | Self::Proxy { .. } | Self::ClearData => NAVIGATION_TIMEOUT,
             Self::Download { .. } => DOWNLOAD_TIMEOUT,
+            Self::HandToUser(_) => HANDOFF_TIMEOUT,
             Self::Observe(ObserveCommand::Wait(wait)) => USUAL_TIMEOUT + wait.pause(),
             _ => USUAL_TIMEOUT,
         }
@@ -234,6 +244,22 @@ impl Browse {
 
     pub fn check(&self) -> Result<()> {
         if let BrowserCommand::Act(command) = self.with_any_match()? { command.action().map(drop) } else { Ok(()) }
+    }
+
+    pub fn leaves_person_alone(&self) -> bool {
+        use BrowserCommand::*;
+        match &self.command {
+            // A picture of more than the viewport scrolls or resizes the page.
+            Observe(ObserveCommand::Screenshot(shot)) => {
+                !shot.full_page && shot.region.is_none() && shot.of.handle().is_none() && self.selector.is_none()
+            }
+            Observe(_) | Tabs | Content(_) | Html(_) | Console { .. } | Downloads | HandToUser(_) => true,
+            Tab(TabCommand::Select { show, .. }) => !show,
+            Download { url } => url.is_none(),
+            Proxy { change } => change.is_none(),
+            Remote(command) => !matches!(command, RemoteCommand::Create),
+            _ => false,
+        }
     }
 
     /// What an Act command does, with no target where a selector gives that.

@@ -5,6 +5,7 @@ mod browser;
 mod browser_reply;
 mod browser_transfer;
 mod desktop;
+mod handoff;
 mod observe;
 mod reply;
 mod report;
@@ -23,6 +24,7 @@ pub use browser::{Answer, Browse, BrowserCommand, Extract, Load, Milestone, Remo
 pub use browser_reply::*;
 pub use browser_transfer::*;
 pub use desktop::{ClipboardCommand, DesktopCommand, Launch, WindowCommand};
+pub use handoff::{HandToUser, HandoffCommand, HandoffReply, HandoffStatus, Reason, ReturnedPage};
 pub use observe::{Find, ObserveCommand, Screenshot, Snapshot, Wait};
 pub use reply::{Acted, Failure, Image, Inspection, Rendered, Reply};
 pub use report::{Check, DisplayStatus, DisplayUp, LogEntry, Probe, Report, Subject};
@@ -45,6 +47,9 @@ pub enum Command {
     Desktop(DesktopCommand),
     /// Open, read and use web pages
     Browser(Browse),
+    /// Hand the desktop to a person, and get it back
+    #[command(subcommand)]
+    Handoff(HandoffCommand),
 }
 
 impl Command {
@@ -53,7 +58,17 @@ impl Command {
             Self::Desktop(DesktopCommand::Launch(_)) => STARTUP_TIMEOUT,
             Self::Observe(ObserveCommand::Wait(wait)) => USUAL_TIMEOUT + wait.pause(),
             Self::Browser(browse) => browse.command.default_timeout(),
+            Self::Handoff(command) => command.default_timeout(),
             _ => USUAL_TIMEOUT,
+        }
+    }
+
+    /// Whether it can run while a person has control. Their clipboard may hold a password.
+    pub fn leaves_person_alone(&self) -> bool {
+        match self {
+            Self::Observe(_) | Self::Handoff(_) => true,
+            Self::Act(_) | Self::Desktop(_) => false,
+            Self::Browser(browse) => browse.leaves_person_alone(),
         }
     }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use a11y_display::Point;
 use serde::{Deserialize, Serialize};
 
-use super::{BrowserReply, InBrowser, Report, Route};
+use super::{BrowserReply, HandoffReply, InBrowser, Report, Route};
 use crate::error::{Code, Error};
 use crate::tree::{Item, Page, quote};
 
@@ -22,6 +22,7 @@ pub enum Reply {
     Image(Image),
     Done { action: String },
     Report(Report),
+    Handoff(HandoffReply),
     Browser(BrowserReply),
     InBrowser(Box<InBrowser>),
     Failure(Failure),
@@ -175,6 +176,7 @@ impl fmt::Display for Reply {
             Self::Image(image) => write!(f, "{}", image.path.display()),
             Self::Done { action } => write!(f, "ok {action}"),
             Self::Report(report) => report.fmt(f),
+            Self::Handoff(reply) => reply.fmt(f),
             Self::Browser(reply) => reply.fmt(f),
             Self::InBrowser(outer) => outer.reply.fmt(f),
             Self::Failure(failure) => write!(f, "error {}: {}\nhint: {}", failure.code, failure.error, failure.hint),

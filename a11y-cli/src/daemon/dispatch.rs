@@ -8,15 +8,17 @@ use tokio::sync::Mutex;
 use super::Request;
 use crate::browser::Browsers;
 use crate::client::{Client, Clients, Refs};
-use crate::command::{Command, DesktopCommand, ObserveCommand, Reply, Verb};
+use crate::command::{BrowserCommand, Command, DesktopCommand, ObserveCommand, Reply, Verb};
 use crate::deadline::Deadline;
 use crate::desktop::Desktop;
 use crate::error::{Code, Result};
+use crate::handoff::{Errand, Handoff};
 use crate::{act, observe};
 
 pub struct Dispatcher {
     pub desktop: Desktop,
     pub browsers: Browsers,
+    pub handoff: Handoff,
     clients: Clients,
     /// There is one pointer and one keyboard, so actions take turns. Observing never waits.
     turn: Mutex<()>,
@@ -24,12 +26,19 @@ pub struct Dispatcher {
 
 impl Dispatcher {
     pub fn new(desktop: Desktop, refs: Rc<Refs>) -> Self {
+        let handoff = Handoff::new(&desktop);
         Self {
-            browsers: Browsers::new(desktop.display(), refs.clone()),
+            browsers: Browsers::new(desktop.display(), refs.clone(), handoff.control()),
+            handoff,
             desktop,
             clients: Clients::new(refs),
             turn: Mutex::default(),
         }
+    }
+
+    /// Whether ending the daemon would take tabs or a hand-off away.
+    pub fn is_needed(&self) -> bool {
+        self.browsers.has_tabs() || self.handoff.control().is_taken()
     }
 
     pub async fn reply_to(&self, request: &Request) -> Reply {
@@ -42,8 +51,11 @@ impl Dispatcher {
             Err(Code::Timeout
                 .because(format!("the command was not done within {} ms{effect}", request.timeout.as_millis())))
         };
-        let result =
-            deadline.run(Box::pin(self.run(request, &client, &secret, deadline))).await.unwrap_or_else(timed_out);
+        let work = Box::pin(self.run(request, &client, &secret, deadline));
+        let work = async {
+            if request.command.leaves_person_alone() { work.await } else { self.handoff.unless_taken(work).await }
+        };
+        let result = deadline.run(work).await.unwrap_or_else(timed_out);
         let mut reply = result.unwrap_or_else(|error| Reply::Failure(client.explain(error)));
         match (secret.into_inner(), &mut reply) {
             (Some(secret), Reply::Acted(acted)) => act::hide(&secret, &mut acted.changes),
@@ -61,11 +73,18 @@ impl Dispatcher {
         deadline: Deadline,
     ) -> Result<Reply> {
         let (desktop, caller) = (&self.desktop, &request.caller);
+        let errand = Errand { handoff: &self.handoff, desktop, browsers: &self.browsers, client, caller, deadline };
         if let Some(browse) = Browsers::claim(&request.command, client) {
-            return Ok(self.browsers.serve(desktop.display(), client, caller, &browse, deadline).await);
+            if let BrowserCommand::HandToUser(request) = &browse.command {
+                return errand.hand_tab(&browse, request).await;
+            }
+            return Ok(Reply::InBrowser(
+                self.browsers.serve(desktop.display(), client, caller, &browse, deadline).await.into(),
+            ));
         }
         Ok(match &request.command {
             Command::Browser(_) => unreachable!("the browser claims its own commands"),
+            Command::Handoff(command) => errand.run(command).await?,
             Command::Observe(ObserveCommand::Screenshot(screenshot)) => {
                 Reply::Image(desktop.screenshot(client, caller, screenshot, deadline).await?)
             }

@@ -86,6 +86,7 @@ fn describe(command: &Command) -> String {
         Command::Desktop(DesktopCommand::Launch(launch)) => {
             format!("launch {}", quote(launch.program.split_whitespace().next().unwrap_or_default()))
         }
+        Command::Handoff(command) => format!("handoff {}", <&str>::from(command)),
         Command::Desktop(DesktopCommand::Window(command)) => format!("window {}", <&str>::from(command)),
         Command::Desktop(DesktopCommand::Clipboard(ClipboardCommand::Get)) => "clipboard get".into(),
         Command::Desktop(DesktopCommand::Clipboard(ClipboardCommand::Set { words, input })) => {

@@ -64,10 +64,12 @@ async fn run(display: &DisplayName) -> Result<()> {
     resident::ready(&(), &display.state_dir()?.join("daemon.log"))?;
 
     let mut connections = JoinSet::new();
+    let mut attending = std::pin::pin!(daemon.dispatcher.handoff.attend(&daemon.dispatcher.desktop));
     let time_to_finish = loop {
         tokio::select! {
             Ok((socket, _)) = listener.accept() => drop(connections.spawn_local(daemon.clone().answer(socket))),
             Some(_) = connections.join_next() => {}
+            _ = &mut attending => {}
             () = daemon.outdated.notified() => break PATIENCE_FOR_PREDECESSOR / 2,
             () = daemon.dispatcher.desktop.ended() => break Duration::from_millis(100),
             _ = terminate.recv() => break Duration::ZERO,
@@ -127,8 +129,7 @@ impl Daemon {
         match (theirs, serde_json::from_slice::<Envelope<Request>>(line)) {
             // An older client is served for as long as it is understood, so that two copies do not take turns.
             (Ok(build), parsed)
-                if build > self.build && !self.dispatcher.browsers.has_tabs()
-                    || build != self.build && parsed.is_err() =>
+                if build > self.build && !self.dispatcher.is_needed() || build != self.build && parsed.is_err() =>
             {
                 let _ = std::fs::remove_file(self.files.socket());
                 self.outdated.notify_one();

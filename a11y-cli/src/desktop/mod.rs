@@ -81,7 +81,7 @@ impl Desktop {
     }
 
     /// Runs a call that waits on X or on other programs, without holding up other commands.
-    async fn on_display<T: Send + 'static>(
+    pub async fn on_display<T: Send + 'static>(
         &self,
         call: impl FnOnce(&Display) -> a11y_display::Result<T> + Send + 'static,
     ) -> Result<T> {

@@ -19,7 +19,10 @@ use tokio::net::{TcpListener, TcpStream, UnixStream};
 use tokio::sync::Notify;
 
 use super::{FILE, Options, Viewer, gate};
+use crate::command::{Caller, Command, HandoffCommand};
+use crate::daemon::{self, Request};
 use crate::error::{Code, Error, Result};
+use crate::handoff::Plea;
 use crate::resident;
 
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
@@ -81,6 +84,7 @@ fn routes(viewer: Viewer, options: Options) -> Router {
         .route("/{secret}/viewer.js", file(JAVASCRIPT, include_str!("page/viewer.js")))
         .route("/{secret}/novnc/{*file}", get(novnc))
         .route("/{secret}/session", get(session))
+        .route("/{secret}/handoff", get(handoff).post(finish_handoff))
         .route("/{secret}/rfb", get(rfb))
         .fallback(StatusCode::NOT_FOUND)
         .layer(axum::middleware::from_fn_with_state(Arc::new(viewer), gate::guard))
@@ -99,7 +103,25 @@ async fn novnc(State(options): State<Arc<Options>>, Path((_, file)): Path<(Strin
 async fn session(State(options): State<Arc<Options>>) -> Result<impl IntoResponse, StatusCode> {
     let server = vnc::Server::find(&options.display).ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
     let session = Session { display: options.display.to_string(), password: server.password };
-    Ok(([(header::CONTENT_TYPE, "application/json")], resident::argument(&session)))
+    Ok(json(&session))
+}
+
+fn json(value: &impl Serialize) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], resident::argument(value)).into_response()
+}
+
+async fn handoff(State(options): State<Arc<Options>>) -> Response {
+    json(&Plea::pending_on(&options.display))
+}
+
+async fn finish_handoff(State(options): State<Arc<Options>>) -> StatusCode {
+    let command = Command::Handoff(HandoffCommand::Done);
+    let caller = Caller { client: "viewer".into(), ..Caller::default() };
+    let request = Request { timeout: command.default_timeout(), command, caller, json: false };
+    match tokio::task::spawn_blocking(move || daemon::send(&options.display, &request)).await {
+        Ok(Ok(reply)) if reply.exit_status == 0 => StatusCode::NO_CONTENT,
+        _ => StatusCode::SERVICE_UNAVAILABLE,
+    }
 }
 
 async fn rfb(State(options): State<Arc<Options>>, upgrade: WebSocketUpgrade) -> Result<Response, StatusCode> {

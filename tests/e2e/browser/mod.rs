@@ -3,6 +3,7 @@
 mod acting;
 mod capture;
 mod forms;
+mod handoff;
 mod lifecycle;
 mod names;
 mod navigation;
@@ -11,7 +12,7 @@ mod remote;
 mod tabs;
 mod walls;
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
@@ -31,9 +32,14 @@ struct Helper(Child, std::io::Lines<BufReader<std::process::ChildStdout>>);
 
 impl Helper {
     fn spawn(command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();
         Self(child, lines)
+    }
+
+    fn ask(&mut self, line: &str) -> String {
+        writeln!(self.0.stdin.as_mut().unwrap(), "{line}").unwrap();
+        self.line()
     }
 
     fn line(&mut self) -> String {

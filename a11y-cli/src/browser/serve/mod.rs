@@ -49,14 +49,14 @@ impl Browsers {
         caller: &Caller,
         request: &Browse,
         deadline: Deadline,
-    ) -> Reply {
+    ) -> InBrowser {
         client.browsing.borrow_mut().news_heard.get_or_insert(self.ledger.news_count());
         let (subject, notices, secret) = Default::default();
         let visit = Visit { browsers: self, display, client, caller, request, deadline, subject, notices, secret };
         let reply = Box::pin(visit.run()).await.unwrap_or_else(|error| Reply::Failure(client.explain(error)));
         let mut reply = visit.conclude(reply).await;
         visit.secret.take().inspect(|secret| hide(secret, &mut reply));
-        Reply::InBrowser(Box::new(reply))
+        reply
     }
 }
 
@@ -88,6 +88,7 @@ impl Visit<'_> {
             BrowserCommand::Tab(TabCommand::Close { id }) => self.close_tab(*id).await,
             BrowserCommand::Remote(command) => self.remote(command).await,
             BrowserCommand::Close => self.close().await,
+            BrowserCommand::HandToUser(_) => self.select_tab(self.find_tab(None).await?.1.id, true).await,
             BrowserCommand::Download { .. }
             | BrowserCommand::Downloads
             | BrowserCommand::Upload(_)
@@ -149,7 +150,9 @@ impl Visit<'_> {
     async fn remote(&self, command: &RemoteCommand) -> Result<Reply> {
         let (RemoteCommand::Status { session_id } | RemoteCommand::Close { session_id }) = command else {
             let (instance, _) = self.start().await?;
-            return Ok(BrowserReply::Remote(instance.remotes.create(&instance.session).await?).into());
+            return Ok(
+                BrowserReply::Remote(instance.remotes.create(&instance.session, &self.browsers.control).await?).into()
+            );
         };
         let instance = self.running()?;
         let mut sessions = instance.as_ref().map(|instance| instance.remotes.list()).unwrap_or_default();

@@ -13,6 +13,7 @@ const NOVNC = "./novnc/core/rfb.js";
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
 const PATIENCE_MS = 10000;
+const HANDOFF_POLL_MS = 500;
 const STATUS = {
   connecting: "Connecting…",
   watching: "Watching",
@@ -109,6 +110,31 @@ async function stayConnected() {
   }
 }
 
+/** Takes control when the agent asks for help, and gives it back afterwards. */
+async function followHandoffs() {
+  const banner = element("handoff", HTMLElement);
+  while (state.link !== "expired") {
+    try {
+      const reply = await fetch("handoff", { signal: AbortSignal.timeout(PATIENCE_MS) });
+      /** @type {{reason: string | null} | null} */
+      const plea = await reply.json();
+      const [reason, text] = [element("reason", HTMLElement), plea?.reason ?? ""];
+      if (reason.textContent !== text) reason.textContent = text;
+      if (banner.hidden !== !plea) {
+        banner.hidden = !plea;
+        update({ control: !!plea });
+        if (plea) state.connection?.focus();
+      }
+    } catch (error) {
+      console.warn(error);
+    }
+    await new Promise((resolve) => setTimeout(resolve, HANDOFF_POLL_MS));
+  }
+}
+
+element("done", HTMLButtonElement).addEventListener("click", () => {
+  fetch("handoff", { method: "POST" }).catch(console.warn);
+});
 controlButton.addEventListener("click", () => {
   update({ control: !state.control });
   if (state.control) state.connection?.focus();
@@ -127,3 +153,4 @@ login.addEventListener("submit", (event) => {
 });
 
 stayConnected();
+followHandoffs();
