@@ -5,7 +5,7 @@ mod serve;
 
 use std::cell::RefCell;
 
-use a11y_display::{Bar, BarText, DisplayName};
+use a11y_display::{Bar, BarText, Display, DisplayName};
 use tokio::sync::{Mutex, watch};
 
 pub use self::record::Plea;
@@ -109,7 +109,11 @@ impl Handoff {
         plea.leave_on(desktop.display())?;
         self.bar.replace(Some(bar));
         self.state.send_replace(State { status: HandoffStatus::Pending, plea, is_collected: false });
-        desktop.on_display(|display| Ok(display.release_all())).await
+        let let_go = |display: &Display| {
+            display.release_all();
+            Ok(())
+        };
+        desktop.on_display(let_go).await
     }
 
     /// Does nothing unless a request is pending.

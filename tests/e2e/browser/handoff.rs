@@ -64,18 +64,16 @@ fn a_person_gets_the_tab_and_no_interface_can_interfere_until_they_press_done() 
     }
     assert_has(&playwright.ask("press"), &["user_has_control"]);
     assert_ne!(playwright.ask("log.push(1), 'ran'"), "ran");
-    assert_has(&web.ok(&["snapshot"]), &["=\"agent\""]);
+    let person = connect(&desktop.number.name);
+    person.type_text("!", soon(), &Default::default()).unwrap();
+    await_eq(|| web.ok(&["snapshot"]).contains("=\"agent!\""), true);
 
     // A page that fills the screen does not hide the bar, and only the button ends the hand-off.
     click_as_person(desktop, 640, 600);
     await_eq(|| web.json(&["tabs"])["tabs"][1]["title"].clone(), "full");
-    let person = connect(&desktop.number.name);
     let bar_id = || person.windows().unwrap().iter().find(|it| it.kind == WindowKind::Dock).map(|it| it.id);
     await_eq(|| person.window_at(Point::new(640, 790)).unwrap() == bar_id(), true);
     click_as_person(desktop, 640, 790);
-    click_as_person(desktop, 1200, 300);
-    person.type_text("!", soon(), &Default::default()).unwrap();
-    await_eq(|| web.ok(&["snapshot"]).contains("=\"agent!\""), true);
     assert_eq!(status(desktop), "pending");
     press_done(desktop);
     await_eq(|| status(desktop), "done");

@@ -17,6 +17,7 @@ requests! {
     "Target.detachFromTarget" Detach { session_id: String } -> Nothing;
     "Target.createTarget" CreateTarget { url: String, background: bool } -> NewTarget;
     "Target.activateTarget" ActivateTarget { target_id: String } -> Nothing;
+    "Page.bringToFront" BringToFront {} -> Nothing;
     "Target.closeTarget" CloseTarget { target_id: String } -> Nothing;
     "Target.getTargets" GetTargets {} -> Targets;
 

@@ -7,7 +7,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::{Visit, done};
-use crate::browser::cdp::methods::{ActivateTarget, CloseTarget, Evaluate};
+use crate::browser::cdp::methods::{ActivateTarget, BringToFront, CloseTarget, Evaluate};
 use crate::browser::instance::Instance;
 use crate::browser::page::Page;
 use crate::browser::tab::{Health, Origin, Tab};
@@ -154,7 +154,8 @@ impl Visit<'_> {
         self.page(Some(id)).await?;
         let (instance, tab) = self.find_tab(Some(id)).await?;
         if show {
-            instance.session.call(ActivateTarget { target_id: tab.target.clone() }).await?;
+            // This also takes the focus from the address bar, where a password would become a search.
+            tab.session.call(BringToFront {}).await?;
         }
         self.make_current(&instance, &tab);
         Ok(done(format!("tab select {id}")))
