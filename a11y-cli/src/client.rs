@@ -7,8 +7,9 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::rc::Rc;
 
+use crate::batch::Unreported;
 use crate::browser::Browsing;
-use crate::command::Failure;
+use crate::command::{Caller, Failure};
 use crate::error::{Code, Error, Result};
 use crate::surface::{Reading, Sight};
 use crate::tree::{Appearance, Budget, ElementId, Entry, Known, Printer, Ref, RefTable, Seen};
@@ -39,15 +40,30 @@ impl Refs {
     }
 }
 
+type Baseline = Option<(Reading, Rc<Sight>)>;
+
+/// A batch is a copy of its client, and shares all but `unreported` with it.
+#[derive(Clone)]
 pub struct Client {
     refs: Rc<Refs>,
-    seen: RefCell<Seen>,
+    seen: Rc<RefCell<Seen>>,
     /// Its last snapshot, for `--diff`.
-    pub baseline: RefCell<Option<(Reading, Rc<Sight>)>>,
-    pub browsing: RefCell<Browsing>,
+    pub baseline: Rc<RefCell<Baseline>>,
+    pub browsing: Rc<RefCell<Browsing>>,
+    pub unreported: Option<RefCell<Unreported>>,
 }
 
 impl Client {
+    /// Whether the changes since `before` are kept for the end of a batch. Until then they do not count as shown.
+    pub fn defers_changes(&self, reading: &Reading, before: &Sight) -> bool {
+        self.unreported.as_ref().inspect(|unreported| unreported.borrow_mut().note(reading, before)).is_some()
+    }
+
+    /// A whole snapshot leaves a batch nothing to add about that desktop or tab.
+    pub fn was_shown_all(&self, sight: &Sight) {
+        self.unreported.iter().for_each(|unreported| unreported.borrow_mut().discard(sight));
+    }
+
     pub fn print<T>(&self, budget: Budget, write: impl FnOnce(Printer) -> T) -> T {
         let mut table = self.refs.table.borrow_mut();
         let before = table.next_number();
@@ -100,18 +116,24 @@ impl Clients {
         Self { refs, recent_first: RefCell::default() }
     }
 
-    pub fn named(&self, name: &str) -> Rc<Client> {
+    pub fn of(&self, caller: &Caller) -> Rc<Client> {
+        let client = self.named(&caller.client, || {
+            let (seen, baseline, browsing) = Default::default();
+            Client { refs: self.refs.clone(), seen, baseline, browsing, unreported: None }
+        });
+        let Some(batch) = &caller.batch else { return client };
+        self.named(batch, || Client { unreported: Some(RefCell::default()), ..Client::clone(&client) })
+    }
+
+    pub fn forget(&self, name: &str) -> Option<Rc<Client>> {
         let mut clients = self.recent_first.borrow_mut();
-        let known = clients.iter().position(|(known, _)| known == name).and_then(|at| clients.remove(at));
-        let new = || {
-            Rc::new(Client {
-                refs: self.refs.clone(),
-                seen: RefCell::default(),
-                baseline: RefCell::default(),
-                browsing: RefCell::default(),
-            })
-        };
-        let client = known.map_or_else(new, |(_, client)| client);
+        let at = clients.iter().position(|(known, _)| known == name)?;
+        clients.remove(at).map(|(_, client)| client)
+    }
+
+    fn named(&self, name: &str, new: impl FnOnce() -> Client) -> Rc<Client> {
+        let client = self.forget(name).unwrap_or_else(|| Rc::new(new()));
+        let mut clients = self.recent_first.borrow_mut();
         clients.push_front((name.to_owned(), client.clone()));
         clients.truncate(MOST_CLIENTS);
         client

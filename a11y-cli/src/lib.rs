@@ -1,6 +1,7 @@
 //! a11y-cli: a Linux desktop for programs. docs/architecture.md has the map.
 
 mod act;
+mod batch;
 mod browser;
 pub mod cli;
 mod client;
@@ -11,12 +12,16 @@ mod deadline;
 mod desktop;
 mod error;
 mod files;
+mod guide;
 mod handoff;
+mod link;
+mod mcp;
 mod observe;
 mod programs;
 mod resident;
 mod resolve;
 mod runtime;
 mod surface;
+mod tool;
 mod tree;
 mod viewer;

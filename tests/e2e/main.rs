@@ -1,5 +1,6 @@
 //! The real binary against real apps, each test on a desktop of its own.
 
+mod agents;
 mod browser;
 mod geometry;
 mod harness;

@@ -84,6 +84,7 @@ impl<'s, S: Surface> Run<'s, S> {
         if !no_wait {
             self.settle().await;
         }
+        let no_wait = client.defers_changes(&self.reading, &self.before) || no_wait;
         let after = match expectation {
             Some(expectation) => self.confirm(expectation).await.map_err(was_sent)?,
             None if no_wait => return Ok(String::new()),

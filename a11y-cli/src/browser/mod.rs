@@ -25,6 +25,7 @@ use self::ledger::Ledger;
 use crate::client::{Client, Refs};
 use crate::command::{ActCommand, Browse, BrowserCommand, Command, DesktopCommand, TabId};
 use crate::handoff::Control;
+use crate::surface::Surface;
 use crate::tree::ElementId;
 
 /// What one client has going in the browser.
@@ -94,6 +95,12 @@ impl Browsers {
         browse.tab.or(client.browsing.borrow().current.get(&endpoint).copied())
     }
 
+    /// A tab as a surface, unless it has closed.
+    pub(crate) fn surface(&self, id: TabId) -> Option<impl Surface> {
+        let tab = self.instances.borrow().iter().find_map(|instance| instance.tab(id))?;
+        Some(page::Page::new(tab, self.ledger.clone()))
+    }
+
     /// Whether ending the daemon would lose any.
     pub fn has_tabs(&self) -> bool {
         self.instances.borrow().iter().any(|instance| !instance.tabs.borrow().is_empty())
@@ -104,6 +111,6 @@ impl Browsers {
     }
 }
 
-fn tab_of(id: &ElementId) -> Option<TabId> {
+pub fn tab_of(id: &ElementId) -> Option<TabId> {
     if let ElementId::Web { tab, .. } = id { Some(TabId(*tab)) } else { None }
 }

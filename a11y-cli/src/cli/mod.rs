@@ -1,20 +1,19 @@
 //! The command line: parse, hand over, print.
 
 mod manual;
+mod reference;
 
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use a11y_display::DisplayName;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::command::{Caller, Command, Rendered, Reply, RuntimeCommand};
-use crate::daemon::{self, Request};
-use crate::deadline::Deadline;
+use crate::command::{Caller, Command, Common, Rendered, Reply, RuntimeCommand, misuse};
 use crate::error::{Code, Result};
-use crate::{resident, runtime, viewer};
+use crate::link::Link;
+use crate::{batch, daemon, guide, mcp, resident, runtime, tool, viewer};
 
 /// Of text on standard input.
 const LONGEST_INPUT: u64 = 8 << 20;
@@ -25,12 +24,8 @@ const LONGEST_INPUT: u64 = 8 << 20;
 struct Cli {
     #[command(subcommand)]
     command: Invocation,
-    /// Answer with one JSON object, failures too [env: A11Y_CLI_JSON=1]
-    #[arg(long, global = true)]
-    json: bool,
-    /// End by then [default: 10000, more for launch]
-    #[arg(long, global = true, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=86_400_000))]
-    timeout: Option<u64>,
+    #[command(flatten)]
+    common: Common,
 }
 
 #[derive(Debug, Subcommand)]
@@ -39,6 +34,24 @@ enum Invocation {
     Served(Command),
     #[command(flatten)]
     Runtime(RuntimeCommand),
+    /// Print the one page that a model needs
+    Guide {
+        /// As an Agent Skill's SKILL.md
+        #[arg(long)]
+        skill: bool,
+    },
+    /// Run the commands on standard input, one a line, until one fails; list the changes at the end
+    Batch,
+    /// Serve the tools to an MCP host, on standard input and output
+    Mcp,
+    /// Run one of the MCP tools and print its reply as JSON
+    Call {
+        /// Such as computer_observe
+        tool: String,
+        /// Its arguments as a JSON object, or - to read that from standard input
+        #[arg(value_name = "JSON", default_value = "{}")]
+        arguments: String,
+    },
     #[command(hide = true)]
     Daemon { display: DisplayName },
     #[command(hide = true)]
@@ -48,6 +61,9 @@ enum Invocation {
     /// Write the man pages and shell completions
     #[command(hide = true)]
     Manual { directory: PathBuf },
+    /// Print docs/reference.md
+    #[command(hide = true)]
+    Reference,
 }
 
 pub fn main() -> ExitCode {
@@ -55,63 +71,67 @@ pub fn main() -> ExitCode {
     let json_by_default = caller.switch("A11Y_CLI_JSON").unwrap_or(false);
     let rendered = match Cli::try_parse() {
         Ok(cli) => {
-            let json = cli.json || json_by_default || matches!(cli.command, Invocation::Runtime(RuntimeCommand::Probe));
+            let json = match cli.command {
+                Invocation::Runtime(RuntimeCommand::Probe) | Invocation::Call { .. } => true,
+                // Its standard output is the protocol's alone.
+                Invocation::Mcp => false,
+                _ => cli.common.json || json_by_default,
+            };
             run(cli, caller, json).unwrap_or_else(|error| Reply::Failure(error.into()).render(json))
         }
-        Err(usage) if usage.use_stderr() && (json_by_default || std::env::args_os().any(|word| word == "--json")) => {
-            let message = usage.to_string();
-            let sentence = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            Reply::Failure(Code::Invalid.because(sentence.split_whitespace().collect::<Vec<_>>().join(" ")).into())
-                .render(true)
+        Err(usage) if usage.use_stderr() && (json_by_default || asks_for_json()) => {
+            Reply::Failure(misuse(&usage).into()).render(true)
         }
         Err(usage) => usage.exit(),
     };
-    rendered.print();
-    ExitCode::from(rendered.exit_status)
+    ExitCode::from(rendered.print())
+}
+
+/// For a command line that could not be parsed.
+fn asks_for_json() -> bool {
+    std::env::args_os().enumerate().any(|(at, word)| word == "--json" || at == 1 && word == "call")
 }
 
 fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {
-    let timeout = cli.timeout.map(Duration::from_millis);
+    let timeout = cli.common.timeout();
     match cli.command {
         Invocation::Served(mut command) => {
             if let Some(slot) = command.stdin_slot() {
                 *slot = Some(read_stdin()?);
             }
             command.check()?;
-            let deadline = Deadline::after(timeout.unwrap_or(command.default_timeout()));
-            let display = runtime::display_for(command.starts_display(), deadline)?;
-            daemon::send(
-                &display,
-                &Request {
-                    command,
-                    caller,
-                    timeout: timeout.map_or(deadline.remaining(), |given| {
-                        given.min(deadline.remaining() + Duration::from_millis(1))
-                    }),
-                    json,
-                },
-            )
+            Ok(Link::new(caller, json).run(command, timeout))
         }
         Invocation::Runtime(command) => {
-            let announce = |reply: Reply| reply.render(json).print();
+            let announce = |reply: Reply| _ = reply.render(json).print();
             Ok(runtime::run(&command, &caller, timeout, announce)?.map(|reply| reply.render(json)).unwrap_or_default())
+        }
+        Invocation::Guide { skill } => {
+            Ok(Reply::Text { text: if skill { guide::skill() } else { guide::page() }.into() }.render(json))
+        }
+        Invocation::Batch => Ok(batch::Batch::from_text(&read_stdin()?)?.run(&Link::new(caller, json), timeout)),
+        Invocation::Mcp => mcp::serve(Link::new(caller, json), timeout).map(|()| Rendered::default()),
+        Invocation::Call { tool, arguments } => {
+            let arguments = if arguments == "-" { read_stdin()? } else { arguments };
+            tool::call_in_json(&Link::new(caller, json), &tool, &arguments, timeout)
         }
         Invocation::Daemon { display } => Ok(resident::live(|| daemon::serve(&display))),
         Invocation::Supervisor { options } => Ok(resident::live(|| runtime::supervise(&resident::parse(&options)?))),
         Invocation::Viewer { options } => Ok(resident::live(|| viewer::serve(resident::parse(&options)?))),
         Invocation::Manual { directory } => manual::write(Cli::command(), &directory).map(|()| Rendered::default()),
+        Invocation::Reference => Ok(Rendered::text(reference::page(&Cli::command()))),
     }
 }
 
 fn read_stdin() -> Result<String> {
-    let mut text = String::new();
-    let read = std::io::stdin().take(LONGEST_INPUT + 1).read_to_string(&mut text);
-    if read
-        .map_err(|error| Code::Invalid.because(format!("standard input could not be read as UTF-8 text: {error}")))?
-        as u64
-        > LONGEST_INPUT
-    {
-        return Err(Code::Limit.because(format!("the text is over {} MB", LONGEST_INPUT >> 20)));
+    let mut bytes = Vec::new();
+    let read = std::io::stdin().take(LONGEST_INPUT + 1).read_to_end(&mut bytes);
+    read.map_err(|error| Code::Invalid.because(format!("standard input could not be read: {error}")))?;
+    if bytes.len() as u64 > LONGEST_INPUT {
+        return Err(Code::Limit.because(format!("standard input is over {} MB", LONGEST_INPUT >> 20)));
     }
+    let text = String::from_utf8(bytes).map_err(|error| {
+        Code::Invalid.because(format!("standard input is not UTF-8 text: {error}")).with_hint("save it as UTF-8")
+    })?;
     Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
 }

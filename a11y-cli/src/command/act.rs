@@ -80,6 +80,14 @@ pub enum ActCommand {
         #[arg(long, default_value = "left")]
         button: Button,
     },
+    /// Move the pointer and set all its buttons, as a VNC client does
+    Pointer {
+        #[command(flatten)]
+        on: On,
+        /// RFB bits: 1 left, 2 middle, 4 right; wheel 8 up, 16 down, 32 left, 64 right; 128 back
+        #[arg(long, value_name = "BITS", default_value_t = 0)]
+        button_mask: u8,
+    },
 }
 
 /// What every Act command takes.
@@ -145,6 +153,8 @@ pub enum Verb {
     Menu(Vec<String>),
     /// Presses or releases a button, if one is given, after moving to the target, if there is one.
     Mouse(Option<(Button, bool)>),
+    /// The buttons that are to be down, as in RFB's `PointerEvent`.
+    Pointer(u8),
 }
 
 impl Verb {
@@ -194,6 +204,7 @@ impl ActCommand {
             | Self::Type { on, .. }
             | Self::Scroll { on, .. }
             | Self::Mouse { on, .. }
+            | Self::Pointer { on, .. }
             | Self::Key(on)
             | Self::Select(on)
             | Self::Check(on)
@@ -243,6 +254,7 @@ impl ActCommand {
             Self::Mouse { motion, on, button } => {
                 on.optional(0, |words| none(words, Verb::Mouse(Some((*button, *motion == Motion::Down)))))?
             }
+            Self::Pointer { on, button_mask } => on.optional(0, |words| none(words, Verb::Pointer(*button_mask)))?,
         };
         Ok(action)
     }

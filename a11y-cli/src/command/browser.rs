@@ -62,6 +62,10 @@ pub enum BrowserCommand {
     /// Select or close a tab
     #[command(subcommand)]
     Tab(TabCommand),
+    /// Print the tab's URL
+    Url,
+    /// Print the tab's title
+    Title,
     /// Print the page, or one element, as Markdown
     Content(Extract),
     /// Print the HTML of the page, or of one element
@@ -222,6 +226,7 @@ impl BrowserCommand {
         let mut command = self.clone();
         let slot = match &mut command {
             Self::Content(extract) | Self::Html(extract) => extract.of.vacancy(),
+            Self::Observe(ObserveCommand::Wait(_)) => return Ok(command),
             Self::Observe(command) => command.of_mut().and_then(Of::vacancy),
             Self::Upload(upload) => upload.reference.is_none().then_some(&mut upload.reference),
             Self::Act(command) => {
@@ -253,7 +258,7 @@ impl Browse {
             Observe(ObserveCommand::Screenshot(shot)) => {
                 !shot.full_page && shot.region.is_none() && shot.of.handle().is_none() && self.selector.is_none()
             }
-            Observe(_) | Tabs | Content(_) | Html(_) | Console { .. } | Downloads | HandToUser(_) => true,
+            Observe(_) | Tabs | Url | Title | Content(_) | Html(_) | Console { .. } | Downloads | HandToUser(_) => true,
             Tab(TabCommand::Select { show, .. }) => !show,
             Download { url } => url.is_none(),
             Proxy { change } => change.is_none(),

@@ -43,8 +43,8 @@ pub struct SetProxy {
     /// What standard input held.
     #[arg(skip)]
     pub input: Option<String>,
-    /// Stores it without switching it on.
-    #[arg(skip)]
+    /// Store it without switching it on
+    #[arg(long = "off")]
     pub stays_off: bool,
 }
 

@@ -6,6 +6,7 @@ mod browser_reply;
 mod browser_transfer;
 mod desktop;
 mod handoff;
+mod job;
 mod observe;
 mod reply;
 mod report;
@@ -25,6 +26,7 @@ pub use browser_reply::*;
 pub use browser_transfer::*;
 pub use desktop::{ClipboardCommand, DesktopCommand, Launch, WindowCommand};
 pub use handoff::{HandToUser, HandoffCommand, HandoffReply, HandoffStatus, Reason, ReturnedPage};
+pub use job::{Common, Job, LONGEST_TIMEOUT, misuse};
 pub use observe::{Find, ObserveCommand, Screenshot, Snapshot, Wait};
 pub use reply::{Acted, Failure, Image, Inspection, Rendered, Reply};
 pub use report::{Check, DisplayStatus, DisplayUp, LogEntry, Probe, Report, Subject};
@@ -33,7 +35,7 @@ pub use target::{Handle, Target};
 
 use crate::error::{Code, Result};
 
-const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
+pub const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 pub const STARTUP_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What the daemon serves.
@@ -50,6 +52,9 @@ pub enum Command {
     /// Hand the desktop to a person, and get it back
     #[command(subcommand)]
     Handoff(HandoffCommand),
+    /// What the steps of the caller's batch have changed.
+    #[command(skip)]
+    Changes,
 }
 
 impl Command {
@@ -66,7 +71,7 @@ impl Command {
     /// Whether it can run while a person has control. Their clipboard may hold a password.
     pub fn leaves_person_alone(&self) -> bool {
         match self {
-            Self::Observe(_) | Self::Handoff(_) => true,
+            Self::Observe(_) | Self::Handoff(_) | Self::Changes => true,
             Self::Act(_) | Self::Desktop(_) => false,
             Self::Browser(browse) => browse.leaves_person_alone(),
         }
@@ -112,6 +117,8 @@ impl Command {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Caller {
     pub client: String,
+    /// The batch that the command is a step of.
+    pub batch: Option<String>,
     pub directory: PathBuf,
     pub environment: BTreeMap<String, String>,
 }
@@ -124,6 +131,7 @@ impl Caller {
         let environment: BTreeMap<_, _> = std::env::vars_os().filter_map(as_text).collect();
         Self {
             client: environment.get("A11Y_CLI_CLIENT").map(|name| name.trim().to_owned()).unwrap_or_default(),
+            batch: None,
             directory: std::env::current_dir()
                 .ok()
                 .filter(|path| path.to_str().is_some())

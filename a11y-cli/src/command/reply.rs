@@ -69,7 +69,7 @@ pub struct Image {
     pub clipped: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub error: String,
     pub code: Code,
@@ -91,13 +91,29 @@ pub struct Rendered {
 }
 
 impl Rendered {
-    pub fn print(&self) {
-        for (text, to) in [(&self.stdout, &mut io::stdout() as &mut dyn Write), (&self.stderr, &mut io::stderr())] {
-            if !text.is_empty() {
-                // A reader that has closed its pipe has had all that it wants.
-                let _ = to.write_all(format!("{text}\n").as_bytes());
-            }
-        }
+    pub fn text(stdout: impl Into<String>) -> Self {
+        Self { stdout: stdout.into(), ..Self::default() }
+    }
+
+    pub fn is_ok(&self) -> bool {
+        self.exit_status == 0
+    }
+
+    /// Gives the exit status, which is a failure too if the reply was lost.
+    pub fn print(&self) -> u8 {
+        let write = |text: &str, to: &mut dyn Write| match text {
+            "" => Ok(()),
+            _ => to.write_all(format!("{text}\n").as_bytes()),
+        };
+        let written = write(&self.stdout, &mut io::stdout());
+        let _ = write(&self.stderr, &mut io::stderr());
+        // A reader that has closed its pipe has had all that it wants.
+        let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) else {
+            return self.exit_status;
+        };
+        let lost =
+            Code::Unavailable.because(format!("the command has run, but its reply could not be written: {error}"));
+        Reply::Failure(lost.with_hint("take a snapshot before repeating it").into()).render(false).print()
     }
 }
 

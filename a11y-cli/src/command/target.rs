@@ -146,3 +146,32 @@ impl TextInput {
         Ok(text.clone())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_target_is_refused_or_reads_back_as_itself() {
+        let pieces =
+            ["e", "E", "@", "ref=", "0", "3", "99999999999999999999", ":", ":", "B7", "XFD", ",", "-", " ", "é"];
+        let mut random = fastrand::Rng::with_seed(17);
+        let mut accepted = 0;
+        for _ in 0..20_000 {
+            let text: String = (0..random.usize(..7)).map(|_| random.choice(pieces).unwrap()).collect();
+            match text.parse::<Target>() {
+                Ok(Target::Ref(handle)) => {
+                    assert_eq!(handle.to_string().parse::<Handle>().unwrap(), handle, "{text:?}")
+                }
+                Ok(Target::Point(point)) => assert_eq!(point.to_string().parse::<Point>().unwrap(), point, "{text:?}"),
+                Ok(named) => panic!("{text:?} became {named:?}"),
+                Err(error) => {
+                    assert_eq!(error.code, Code::Invalid, "{text:?}");
+                    continue;
+                }
+            }
+            accepted += 1;
+        }
+        assert!(accepted > 500, "{accepted}");
+    }
+}

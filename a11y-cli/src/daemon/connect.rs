@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use a11y_display::{DisplayName, Process};
 
+use super::Tether;
 use super::wire::{Build, Envelope, Files, LONGEST_REQUEST, Request, Response};
 use crate::command::Rendered;
 use crate::deadline::Deadline;
@@ -22,7 +23,7 @@ fn unreachable(error: io::Error) -> Error {
 }
 
 /// Sends a request once. It is sent again only if a daemon says that it did nothing with it.
-pub fn send(display: &DisplayName, request: &Request) -> Result<Rendered> {
+pub fn send(display: &DisplayName, request: &Request, tether: &Tether) -> Result<Rendered> {
     let files = Files::of(display)?;
     let deadline = Deadline::after(request.timeout + GRACE);
     let mut line = serde_json::to_vec(&Envelope { build: Build::current(), request })
@@ -36,7 +37,8 @@ pub fn send(display: &DisplayName, request: &Request) -> Result<Rendered> {
             Ok(socket) => socket,
             Err(_) => start(display, &files, deadline)?,
         };
-        match exchange(&socket, &line, deadline) {
+        tether.leases.iter().for_each(|lease| lease.renew(&files.socket()));
+        match tether.cancel.during(socket, |socket| exchange(socket, &line, deadline))? {
             Ok(Response::Reply(rendered)) => return Ok(rendered),
             Ok(Response::Leaving) => {}
             // A socket that is reset or broken was closed with our request still unread.

@@ -13,13 +13,13 @@ use crate::deadline::Deadline;
 use crate::desktop::Desktop;
 use crate::error::{Code, Result};
 use crate::handoff::{Errand, Handoff};
-use crate::{act, observe};
+use crate::{act, batch, observe};
 
 pub struct Dispatcher {
     pub desktop: Desktop,
     pub browsers: Browsers,
     pub handoff: Handoff,
-    clients: Clients,
+    pub clients: Clients,
     /// There is one pointer and one keyboard, so actions take turns. Observing never waits.
     turn: Mutex<()>,
 }
@@ -42,7 +42,7 @@ impl Dispatcher {
     }
 
     pub async fn reply_to(&self, request: &Request) -> Reply {
-        let client = self.clients.named(&request.caller.client);
+        let client = self.clients.of(&request.caller);
         let deadline = Deadline::after(request.timeout);
         let secret = RefCell::new(None);
         let timed_out = || {
@@ -85,6 +85,7 @@ impl Dispatcher {
         Ok(match &request.command {
             Command::Browser(_) => unreachable!("the browser claims its own commands"),
             Command::Handoff(command) => errand.run(command).await?,
+            Command::Changes => Reply::Page(batch::changes(desktop, &self.browsers, client, deadline).await),
             Command::Observe(ObserveCommand::Screenshot(screenshot)) => {
                 Reply::Image(desktop.screenshot(client, caller, screenshot, deadline).await?)
             }

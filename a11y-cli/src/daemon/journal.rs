@@ -74,6 +74,7 @@ pub fn recent(display: &DisplayName, limit: usize) -> Vec<LogEntry> {
 fn describe(command: &Command) -> String {
     match command {
         Command::Observe(command) => <&str>::from(command).to_owned(),
+        Command::Changes => "end of batch".into(),
         Command::Act(command) => command.action().map_or("act".into(), |action| describe_action(&action)),
         Command::Browser(browse) => match &browse.command {
             BrowserCommand::Observe(command) => format!("browser {}", <&str>::from(command)),

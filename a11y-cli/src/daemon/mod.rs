@@ -5,9 +5,11 @@ mod connect;
 mod dispatch;
 mod journal;
 mod serve;
+mod tether;
 mod wire;
 
 pub use connect::{find, send, stop};
 pub use journal::recent;
 pub use serve::serve;
+pub use tether::{Cancel, Lease, Tether};
 pub use wire::Request;

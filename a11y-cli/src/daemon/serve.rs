@@ -15,7 +15,7 @@ use tokio::task::{JoinSet, LocalSet};
 
 use super::dispatch::Dispatcher;
 use super::journal;
-use super::wire::{Build, Envelope, Files, LONGEST_REQUEST, Request, Response};
+use super::wire::{Build, Envelope, Files, Hold, LONGEST_REQUEST, Request, Response};
 use crate::client::Refs;
 use crate::command::Reply;
 use crate::deadline::Deadline;
@@ -112,6 +112,14 @@ impl Daemon {
         if !matches!(Deadline::after(PATIENCE_FOR_CLIENT).run(reader.read_until(b'\n', &mut line)).await, Some(Ok(1..)))
         {
             return;
+        }
+        if let Ok(Hold { client }) = serde_json::from_slice(&line) {
+            // A task of its own, because leaving does not wait for it.
+            let daemon = Rc::downgrade(&self);
+            return drop(tokio::task::spawn_local(async move {
+                let _ = socket.read_u8().await;
+                daemon.upgrade().and_then(|daemon| daemon.dispatcher.clients.forget(&client));
+            }));
         }
         let response = tokio::select! {
             biased;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use a11y_display::DisplayName;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::command::{Caller, Command, Rendered};
+use crate::command::{Caller, Command, LONGEST_TIMEOUT, Rendered};
 use crate::error::Result;
 
 /// Of a request: the text to type, and the caller's environment.
@@ -17,8 +17,14 @@ pub const LONGEST_REQUEST: u64 = 64 << 20;
 pub struct Request {
     pub command: Command,
     pub caller: Caller,
+    #[serde(deserialize_with = "within_reason")]
     pub timeout: Duration,
     pub json: bool,
+}
+
+/// A clock overflows on a time that no command line allows.
+fn within_reason<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
+    Ok(Duration::deserialize(from)?.min(Duration::from_millis(LONGEST_TIMEOUT)))
 }
 
 /// The part that every build can read, whatever its commands look like.
@@ -26,6 +32,13 @@ pub struct Request {
 pub struct Envelope<T> {
     pub build: Build,
     pub request: T,
+}
+
+/// In place of a request, and never answered: when this connection ends, the client is forgotten.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hold {
+    pub client: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

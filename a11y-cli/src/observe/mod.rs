@@ -61,6 +61,9 @@ pub(crate) async fn snapshot(
             Sight { roots: vec![element.node().clone()], remarks: element.sight.remarks.clone() }
         }
     };
+    if request.of.handle().is_none() && request.app.is_none() && !request.interactive {
+        client.was_shown_all(&sight);
+    }
     let sight = Rc::new(sight);
     let previous = client.baseline.replace(Some((reading.clone(), sight.clone())));
     let baseline = previous.filter(|(was, _)| {

@@ -118,7 +118,7 @@ async fn finish_handoff(State(options): State<Arc<Options>>) -> StatusCode {
     let command = Command::Handoff(HandoffCommand::Done);
     let caller = Caller { client: "viewer".into(), ..Caller::default() };
     let request = Request { timeout: command.default_timeout(), command, caller, json: false };
-    match tokio::task::spawn_blocking(move || daemon::send(&options.display, &request)).await {
+    match tokio::task::spawn_blocking(move || daemon::send(&options.display, &request, &Default::default())).await {
         Ok(Ok(reply)) if reply.exit_status == 0 => StatusCode::NO_CONTENT,
         _ => StatusCode::SERVICE_UNAVAILABLE,
     }

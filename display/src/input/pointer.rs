@@ -115,6 +115,20 @@ impl Display {
         self.await_delivery()
     }
 
+    /// Moves, then makes the buttons match an RFB mask. Each wheel bit that is set turns one notch.
+    pub fn pointer_event(&self, at: Point, mask: u8) -> Result<()> {
+        let is_set = |code: u8| mask & 1 << (code - 1) != 0;
+        self.move_pointer(at)?;
+        for button in [Button::Left, Button::Middle, Button::Right, Button::Back] {
+            let is_down = self.begin_input()?.buttons.contains(&button);
+            if is_down != is_set(button.code()) {
+                self.button(button, !is_down)?;
+            }
+        }
+        let directions = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
+        directions.into_iter().filter(|way| is_set(way.code())).try_for_each(|way| self.wheel(at, way, 1))
+    }
+
     /// Clicks `count` times in quick succession, with the keys of `hold` down.
     pub fn click(&self, at: Point, button: Button, count: u8, hold: Option<&Chord>) -> Result<()> {
         Error::check_range("the number of clicks", count, 1, u8::MAX.into())?;

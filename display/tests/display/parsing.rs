@@ -53,7 +53,7 @@ fn any_chord_that_parses_prints_as_itself() {
     let pieces =
         ["ctrl", "Shift", "+", "+", "+", " ", "_", "é", "İ", "ẞ", "A", "F", "1", "Key", "Up", "\u{a0}", "\t", "好"];
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..100 {
+    for _ in 0..2000 {
         let text: String = (0..random.usize(1..5)).map(|_| random.choice(pieces).unwrap()).collect();
         if let Ok(chord) = text.parse::<Chord>() {
             assert_eq!(chord.to_string().parse::<Chord>().unwrap(), chord, "{text:?}");

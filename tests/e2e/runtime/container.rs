@@ -32,14 +32,19 @@ impl Container {
         Self { outer, init: init_pid }
     }
 
-    /// Runs a line of shell inside.
-    pub fn run(&self, script: &str) -> Reply {
+    /// A command whose further arguments are a program to run inside.
+    pub fn enter(&self) -> Command {
         let mut command = Command::new("nsenter");
         command.args(["--target", &self.init.to_string(), "--mount", "--net", "--pid", "--root", "--wd"]);
         if !is_root() {
             command.args(["--user", "--preserve-credentials"]);
         }
+        command
+    }
+
+    /// Runs a line of shell inside.
+    pub fn run(&self, script: &str) -> Reply {
         let patient = format!("a11y() {{ a11y-cli --timeout 60000 \"$@\"; }}; {script}");
-        Reply::of(command.args(["sh", "-ec", &patient]).env_clear().envs(ENVIRONMENT))
+        Reply::of(self.enter().args(["sh", "-ec", &patient]).env_clear().envs(ENVIRONMENT))
     }
 }

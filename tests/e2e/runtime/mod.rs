@@ -1,7 +1,7 @@
 //! Starting, keeping, checking, watching and stopping desktops.
 
 mod access;
-mod container;
+pub mod container;
 mod daemon;
 mod defaults;
 mod foreign;

@@ -1,5 +1,6 @@
 //! From a Browser command to its reply.
 
+mod await_match;
 mod connect;
 mod navigate;
 mod on_page;
@@ -83,6 +84,8 @@ impl Visit<'_> {
             BrowserCommand::Back(load) => self.step_through_history(-1, *load).await,
             BrowserCommand::Forward(load) => self.step_through_history(1, *load).await,
             BrowserCommand::Reload(load) => self.reload(*load).await,
+            BrowserCommand::Url => self.fact(|facts| facts.url).await,
+            BrowserCommand::Title => self.fact(|facts| facts.title).await,
             BrowserCommand::Tabs => self.list_tabs().await,
             BrowserCommand::Tab(TabCommand::Select { id, show }) => self.select_tab(*id, *show).await,
             BrowserCommand::Tab(TabCommand::Close { id }) => self.close_tab(*id).await,

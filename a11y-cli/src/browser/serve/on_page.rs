@@ -24,6 +24,9 @@ impl Visit<'_> {
             self.revive(page).await?;
         }
         if let Some(selector) = &self.request.selector {
+            if let BrowserCommand::Observe(ObserveCommand::Wait(wait)) = &command {
+                return Ok(Reply::Acted(self.await_match(page, selector, wait).await?));
+            }
             command = command.about(self.handle_for(page, selector).await?)?;
         }
         Ok(match &command {

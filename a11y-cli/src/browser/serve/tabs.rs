@@ -12,7 +12,7 @@ use crate::browser::instance::Instance;
 use crate::browser::page::Page;
 use crate::browser::tab::{Health, Origin, Tab};
 use crate::browser::tab_of;
-use crate::command::{BrowserReply, ListedTab, Reply, TabId};
+use crate::command::{BrowserReply, ListedTab, Reply, TabFacts, TabId};
 use crate::error::{Code, Error, Result};
 
 /// A tab that the browser has put to sleep never answers.
@@ -148,6 +148,12 @@ impl Visit<'_> {
         };
         let tabs = instance.tabs.borrow().iter().map(list).collect();
         Ok(BrowserReply::Tabs { tabs }.into())
+    }
+
+    pub(super) async fn fact(&self, which: fn(TabFacts) -> String) -> Result<Reply> {
+        let (instance, tab) = self.find_tab(None).await?;
+        instance.refresh().await?;
+        Ok(Reply::Text { text: which(self.turn_to(&instance, tab).tab.facts()) })
     }
 
     pub(super) async fn select_tab(&self, id: TabId, show: bool) -> Result<Reply> {

@@ -49,6 +49,7 @@ impl Desktop {
                 self.display.move_pointer(at)?;
                 self.display.button(button, down)?;
             }
+            Verb::Pointer(mask) => self.display.pointer_event(at, mask)?,
             Verb::Scroll { direction, amount } => {
                 self.display.wheel(at, direction, amount.div_ceil(quirks::STANDARD.wheel_step))?
             }

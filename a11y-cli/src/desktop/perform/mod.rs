@@ -60,7 +60,9 @@ impl Desktop {
                 self.keyboard_verb(verb, deadline).await
             }
             (Place::Point(point), _) => self.pointer_verb(verb, *point, deadline).await,
-            (Place::Current(_), Verb::Mouse(_)) => self.pointer_verb(verb, self.display.pointer()?, deadline).await,
+            (Place::Current(_), Verb::Mouse(_) | Verb::Pointer(_)) => {
+                self.pointer_verb(verb, self.display.pointer()?, deadline).await
+            }
             (Place::Current(sight), _) => {
                 let active = sight.roots.iter().find(|window| window.is(State::Active));
                 let Some(window) = active.or(sight.roots.iter().find(|window| window.is(State::Popup))) else {
