@@ -10,7 +10,7 @@ use crate::command::{Challenge, Milestone};
 use crate::tree::Role;
 
 /// Each comes after those whose constants it needs at load.
-const MODULES: [&str; 20] = [
+const MODULES: &[&str] = &[
     include_str!("script/dom.js"),
     include_str!("script/registry.js"),
     include_str!("script/secrets.js"),
@@ -19,6 +19,7 @@ const MODULES: [&str; 20] = [
     include_str!("script/states.js"),
     include_str!("script/settle.js"),
     include_str!("script/extent.js"),
+    include_str!("script/cells.js"),
     include_str!("script/items.js"),
     include_str!("script/context.js"),
     include_str!("script/text.js"),

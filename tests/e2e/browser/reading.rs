@@ -184,3 +184,24 @@ fn frames_of_every_origin_are_read_and_used_where_they_are() {
     assert_has(&web.ok(&["snapshot"]), &["document \"Stuck\"", "\"Rest\""]);
     web.run(&["click", &ref_in(&page, "button \"Cross button\"")]).fails("stale_ref");
 }
+
+#[test]
+fn a_long_table_is_read_where_it_is_scrolled_and_a_row_reads_the_same_from_afar() {
+    let row = |n| {
+        let cells = format!("<td colspan=2>Row\n {n}<td hidden>gone<td style=cursor:pointer>hand<td class=x>plain");
+        format!("<tr>{cells}<td><button onclick='log.push({n})'>Open {n}</button>")
+    };
+    let rows: String = (1..=1000).map(row).collect();
+    let (web, _) = Web::showing(&format!("<table><tr style='position:sticky;top:0'><th>Head</th>{rows}</table>"));
+    let far = ref_in(&web.ok(&["find", "Open 650"]), "button \"Open 650\"");
+    web.ok(&["click", &far]);
+    assert_eq!(web.log(), "650");
+    let shown = web.ok(&["snapshot"]);
+    assert_has(&shown, &["more above and below", "row 1: Head", "row 651: Row 650 |", "plain", "Open 640\""]);
+    assert_lacks(&shown, &["gone", "Open 600\""]);
+    let numbers = shown.lines().filter_map(|line| line.split_once("Open ")?.1.split('"').next()?.parse::<u32>().ok());
+    assert!(numbers.collect::<Vec<_>>().windows(2).all(|pair| pair[1] == pair[0] + 1), "{shown}");
+    web.eval("scrollTo(0, 0)");
+    web.ok(&["click", &far]);
+    assert_eq!(web.log(), "650");
+}

@@ -14,12 +14,14 @@ use crate::browser::world::World;
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 use crate::surface::{Hidden, Reading, Scope, Sight};
-use crate::tree::{Budget, ElementId, Node, Role, State, States, prune, quote};
+use crate::tree::{ElementId, Node, Role, State, States, prune, quote};
 
 /// One stuck frame must not keep the rest of the page from being read.
 const PATIENCE_FOR_FRAME: Duration = Duration::from_secs(3);
 /// What one pass learns can lead to more, as with one closed shadow root inside another.
 const MOST_PASSES: usize = 5;
+/// Bytes. Changes are sought in the whole of a page this small, and else in the viewport and around the target.
+const ROOM_AROUND_ACTION: usize = 8 << 10;
 
 /// Where a frame's viewport is in the top one.
 #[derive(Clone, Copy)]
@@ -89,8 +91,8 @@ impl Page {
         let (room, target) = match &reading.scope {
             Scope::App(_) => return Err(Code::Invalid.because("--app is for the desktop").with_hint("use --tab")),
             Scope::Visible => (reading.room, None),
-            Scope::Around(id) => (Some(Budget::default().bytes), element(id)),
-            Scope::Nothing => (Some(Budget::default().bytes), None),
+            Scope::Around(id) => (Some(ROOM_AROUND_ACTION), element(id)),
+            Scope::Nothing => (Some(ROOM_AROUND_ACTION), None),
         };
         let fills_room = reading.scope == Scope::Visible;
         let rows = reading.cells.as_ref().and_then(|(table, cells)| {

@@ -1,6 +1,6 @@
 // How much of a long page is read: what is in view, what is asked for, and what there is room for.
 
-import { elementAt, focusedElement, lineageOf } from "./dom.js";
+import { childrenOf, elementAt, focusedElement, lineageOf } from "./dom.js";
 import { nodeOf } from "./registry.js";
 import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
 
@@ -23,6 +23,10 @@ const SHARE_BELOW_VIEW = 0.6;
 const FLOATING = "dialog[open], [role=dialog], [role=alertdialog], [role=alert], [role=status]";
 /** Banners, bars and chat buttons are near one end of the document, and do not say that they float. */
 const ELEMENTS_AT_EACH_END = 150;
+/** What holds rows that are laid out in order. */
+const STACKS = new Set(["tbody", "ul", "ol"]);
+/** How many rows are stepped over at once. */
+const STRIDE = 32;
 
 /** @param {Box} a @param {Box} b @returns {Box} */
 export function overlap(a, b) {
@@ -127,6 +131,36 @@ export class Extent {
     this.below ||= !isAbove;
     this.skipped += box.height;
     return true;
+  }
+
+  /** An element's children, less the long runs of rows that would each be left out. @param {Element} element @param {Box} clip */
+  childrenInReach(element, clip) {
+    const isLong = !this.isWhole && STACKS.has(element.localName) && element.children[4 * STRIDE];
+    return isLong ? this.rowsInReach(element, clip) : childrenOf(element);
+  }
+
+  /** Lazy, since what is left out depends on what has been read. @param {Element} stack @param {Box} clip */
+  *rowsInReach(stack, clip) {
+    const rows = stack.children;
+    for (let at = 0; at < rows.length; at += STRIDE) {
+      // The runs at both ends are looked at in full, for a row that sticks there.
+      const isInner = at > 0 && at + STRIDE < rows.length;
+      if (isInner && this.leavesOutRun(rows[at], rows[at + STRIDE - 1], clip)) continue;
+      for (let row = at; row < at + STRIDE && rows[row]; row++) yield rows[row];
+    }
+  }
+
+  /** @param {Element} first @param {Element} last @param {Box} clip */
+  leavesOutRun(first, last, clip) {
+    const [start, end] = [first.getBoundingClientRect(), last.getBoundingClientRect()];
+    const isWithin = (/** @type {Node} */ node) =>
+      node.parentNode === first.parentNode &&
+      !(first.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_PRECEDING) &&
+      !(last.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING);
+    if (!start.height || !end.height || end.top < start.top) return false;
+    if (!this.hasSoughtFloating) this.seekFloating();
+    const run = new DOMRect(start.x, start.y, start.width, end.bottom - start.top);
+    return ![...this.needed].some(isWithin) && this.leavesOut(first, run, clip);
   }
 
   /** Takes all the room if the page looks like fitting in it, which saves a second pass. @param {number} top */

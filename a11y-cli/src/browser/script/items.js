@@ -19,8 +19,10 @@ import { fieldValue, isDisabled, statesOf } from "./states.js";
  */
 
 /**
- * A table or list, and the last of its rows that was met.
- * @typedef {{holder: Element, last: Element | null, index: number, all?: Element[]}} Members
+ * A table or list, and the last of its rows and of its cells that was met.
+ * @typedef {{
+ *   holder: Element, last: Element | null, index: number, all?: Element[], cell?: {element: Element, end: number},
+ * }} Members
  */
 
 /** Characters. `text` gives the rest. */
@@ -55,19 +57,7 @@ export function describe(element, role, box, isHidden, isFocused) {
     if (value && value.length > LONGEST_VALUE) states.push("partial");
     item.value = value;
   }
-  if (element instanceof HTMLTableCellElement && element.previousElementSibling) {
-    item.index = columnOf(element);
-  }
   return { item, isNamedByContent: isContent };
-}
-
-/** @param {HTMLTableCellElement} cell */
-function columnOf(cell) {
-  let column = 0;
-  for (let before = cell.previousElementSibling; before; before = before.previousElementSibling) {
-    if (before instanceof HTMLTableCellElement) column += before.colSpan;
-  }
-  return column;
 }
 
 /** @param {Element} row @param {Members} members */

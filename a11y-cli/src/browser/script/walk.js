@@ -1,5 +1,6 @@
 // One pass over the rendered page, which gives the elements and runs of text that mean something.
 
+import { columnOf, plainCell } from "./cells.js";
 import { isCollapsed, topContext, within } from "./context.js";
 import {
   childrenOf,
@@ -25,6 +26,7 @@ import { TextRun } from "./text.js";
 
 /** Bytes of a line besides its name: the ref, the role and the indentation. */
 const LINE_OVERHEAD = 18;
+const CELL_OVERHEAD = " | ".length;
 /** More than this many controls inside an element with a listener mean that it listens for them. */
 const MOST_CONTROLS_IN_A_CARD = 3;
 const PRUNED_WHEN_UNNAMED = ["img", "group", "listitem", "status", "alert", "tabpanel"];
@@ -66,6 +68,13 @@ export class Walk {
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || this.moved.has(element) || this.extent.overflows()) return;
     if (tag === "br") return this.text.end(outer);
+    const cell =
+      tag === "td" && !isHidden && element !== this.extent.under && plainCell(element, outer);
+    if (cell) {
+      this.text.end(outer);
+      this.extent.spent += cell.name.length + CELL_OVERHEAD;
+      return void outer.parent.children.push(cell);
+    }
     const box = element.getBoundingClientRect();
     if (!outer.isWhole && this.extent.leavesOut(element, box, outer.clip)) {
       // What is fixed escapes the box that scrolls around it.
@@ -153,7 +162,10 @@ export class Walk {
     );
     parent.children.push(item);
     this.extent.spent +=
-      item.name.length + (item.value?.length ?? 0) + (CELLS.has(role) ? 3 : LINE_OVERHEAD);
+      item.name.length +
+      (item.value?.length ?? 0) +
+      (CELLS.has(role) ? CELL_OVERHEAD : LINE_OVERHEAD);
+    if (element instanceof HTMLTableCellElement) item.index = columnOf(element, context.members);
     if (ROWS.has(role) && context.members) item.index = placeOfRow(element, context.members);
     if (isControl(role)) this.controls++;
     const controlsBefore = this.controls;
@@ -222,7 +234,10 @@ export class Walk {
     const namesParent = tag === "legend" || tag === "caption";
     if (namesParent && tidy(element.textContent ?? "") === context.parent.name)
       context = { ...context, isMuted: true };
-    for (const child of childrenOf(element)) {
+    const children = context.isWhole
+      ? childrenOf(element)
+      : this.extent.childrenInReach(element, context.clip);
+    for (const child of children) {
       const isFolded = tag === "details" && isFoldedAway(element, child);
       if (child instanceof Text) {
         if (context.isMuted || !showsText) continue;
