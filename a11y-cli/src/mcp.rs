@@ -9,6 +9,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::Semaphore;
 
 use crate::error::{Code, Error, Result};
 use crate::guide;
@@ -17,11 +18,14 @@ use crate::tool::{Answer, Effect, TOOLS, Tool};
 
 /// Hosts that start their timeout afresh on progress can then wait for as long as a call takes.
 const BETWEEN_REPORTS: Duration = Duration::from_secs(1);
+/// Each holds a thread and a socket.
+const MOST_CALLS: usize = 128;
 
 struct Server {
     link: Link,
     /// For calls that give none.
     timeout: Option<Duration>,
+    room: Semaphore,
 }
 
 fn failed(error: impl std::fmt::Display) -> Error {
@@ -31,7 +35,7 @@ fn failed(error: impl std::fmt::Display) -> Error {
 pub fn serve(link: Link, timeout: Option<Duration>) -> Result<()> {
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::ERROR).init();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
-    let server = Server { link: link.for_connection(), timeout };
+    let server = Server { link: link.for_connection(), timeout, room: Semaphore::new(MOST_CALLS) };
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(failed),
@@ -56,7 +60,7 @@ impl ServerHandler for Server {
         page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        if page.is_some_and(|page| page.cursor.is_some()) {
+        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
             return Err(ErrorData::invalid_params("the list has one page, and so no cursor", None));
         }
         Ok(ListToolsResult::with_all_items(TOOLS.iter().map(listing).collect()))
@@ -68,6 +72,11 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = Tool::named(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        let Ok(_place) = self.room.try_acquire() else {
+            let full = Code::Limit.because(format!("nothing was done, because {MOST_CALLS} calls are running"));
+            let reply = self.link.render(Err(full.with_hint("wait for one to end, or cancel it")));
+            return Ok(result(Answer { reply, picture: None }).into());
+        };
         let ((link, cancel), timeout) = (self.link.for_call(), self.timeout);
         let call = move || tool.call(&link, request.arguments.unwrap_or_default(), timeout);
         let answer = tokio::select! {

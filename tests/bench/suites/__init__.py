@@ -1,8 +1,8 @@
 """One module per suite. List a new one here to make it selectable and part of a whole run."""
 
-from . import browser, daemon, rows, runtime, screenshot, snapshot, step, text_entry
+from . import browser, daemon, mcp, rows, runtime, screenshot, snapshot, step, text_entry
 
 SUITES = {
     module.SUITE.name: module.SUITE
-    for module in (snapshot, screenshot, daemon, step, rows, text_entry, runtime, browser)
+    for module in (snapshot, screenshot, daemon, step, rows, text_entry, runtime, browser, mcp)
 }

@@ -125,6 +125,12 @@ fn a_connection_is_a_client_of_its_own_and_its_calls_stop_when_it_says_so_or_end
     await_eq(|| was_cancelled("wait"), 2);
     await_eq(is_remembered, false);
 
+    let calls = [(); 129]
+        .map(|()| second.begin("computer_action", json!({"action": "wait", "amount": 600_000, "timeout": 700_000})));
+    assert!(second.next(calls[128], "result").to_string().contains("128 calls are running"));
+    calls.into_iter().for_each(|call| second.cancel(call));
+    await_eq(|| second.result("computer_observe", json!({"observe": "windows"}))["isError"] == true, false);
+
     signal(app.daemon_pid(), Signal::KILL);
     await_eq(|| app.json(&["display", "status"])["daemon"].clone(), Value::Null);
     second.act(json!({"action": "click", "name": "Press me"}));
