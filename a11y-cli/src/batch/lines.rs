@@ -68,6 +68,8 @@ fn step(item: Value, side: Side) -> Result<Option<Step>> {
             json if json.starts_with(['[', '{']) => {
                 step(serde_json::from_str(json).map_err(|error| invalid(format!("it is not JSON: {error}")))?, side)
             }
+            line if line.contains('\u{a0}') => from_words(split(line)?, side)
+                .map_err(|error| error.with_hint("the line has a no-break space, which does not part words")),
             line => from_words(split(line)?, side),
         },
         Value::Array(words) => {

@@ -41,6 +41,8 @@ fn a_fault_in_any_line_is_named_and_refuses_the_whole() {
         ("launch a && launch b", "not a shell"),
         ("type --stdin", "--stdin"),
         ("--json handoff done", "only the person"),
+        ("clipboard set two words", "more than one text"),
+        ("window resize e1 big", "\"big\""),
         ("display down", "'display'"),
         ("{\"action\": ", "not JSON"),
         ("{\"action\": \"batch\", \"steps\": [\"click e3\"]}", "cannot hold another"),

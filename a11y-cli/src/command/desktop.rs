@@ -20,6 +20,19 @@ pub enum DesktopCommand {
     Clipboard(ClipboardCommand),
 }
 
+impl DesktopCommand {
+    pub fn check(&self) -> Result<()> {
+        use WindowCommand::*;
+        match self {
+            Self::Window(Activate(of) | Close(of) | Maximize(of) | Minimize(of)) => of.required().map(drop),
+            Self::Window(Move(placed)) => placed.handle().and(placed.position()).map(drop),
+            Self::Window(Resize(placed)) => placed.handle().and(placed.size()).map(drop),
+            Self::Clipboard(ClipboardCommand::Set { words, input }) => input.resolve(words).map(drop),
+            Self::Launch(_) | Self::Clipboard(ClipboardCommand::Get) => Ok(()),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Args, Serialize, Deserialize)]
 pub struct Launch {
     /// A program on PATH, a path, or a desktop entry's name

@@ -105,6 +105,8 @@ impl Command {
         match self {
             Self::Act(command) => command.action().map(drop),
             Self::Browser(browse) => browse.check(),
+            Self::Desktop(command) => command.check(),
+            Self::Observe(ObserveCommand::Text(of) | ObserveCommand::Inspect(of)) => of.required().map(drop),
             Self::Observe(ObserveCommand::Screenshot(screenshot)) if screenshot.full_page => {
                 Err(Code::Invalid.because("only a web page has a --full-page").with_hint("use `browser screenshot`"))
             }

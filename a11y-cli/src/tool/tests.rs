@@ -16,7 +16,7 @@ fn translate(tool: &str, arguments: Value) -> Result<Step> {
     }
 }
 
-fn sample(parameter: &Parameter) -> Value {
+fn sample(verb: &Verb, parameter: &Parameter) -> Value {
     match (parameter.name.as_str(), &parameter.kind) {
         ("headless" | "enabled", _) => json!(false),
         ("region", _) => json!("1,2,3,4"),
@@ -26,6 +26,7 @@ fn sample(parameter: &Parameter) -> Value {
         (_, Kind::Switch) => json!(true),
         (_, Kind::Integer) => json!(300),
         (_, Kind::Choice(choices)) => json!(choices[0]),
+        ("value", _) if verb.name.starts_with("window") => json!("30,40"),
         _ => json!("3"),
     }
 }
@@ -39,7 +40,7 @@ fn good_calls(tool: &Tool, verb: &Verb) -> Vec<Vec<String>> {
     subsets.sort_by_key(|bits| bits.count_ones());
     let call = |parameter: &Parameter, bits: u32| {
         let chosen = others.iter().enumerate().filter(|(at, _)| bits & 1 << at != 0).map(|(_, other)| *other);
-        let mut call: Map<_, _> = chosen.chain([parameter]).map(|p| (p.name.clone(), sample(p))).collect();
+        let mut call: Map<_, _> = chosen.chain([parameter]).map(|p| (p.name.clone(), sample(verb, p))).collect();
         call.extend(tool.choice.map(|choice| (choice.to_owned(), json!(verb.name))));
         translate(tool.name, call.into()).ok().map(|step| step.words)
     };
