@@ -119,7 +119,7 @@ fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {
         Invocation::Supervisor { options } => Ok(resident::live(|| runtime::supervise(&resident::parse(&options)?))),
         Invocation::Viewer { options } => Ok(resident::live(|| viewer::serve(resident::parse(&options)?))),
         Invocation::Manual { directory } => manual::write(Cli::command(), &directory).map(|()| Rendered::default()),
-        Invocation::Reference => Ok(Rendered::text(reference::page(&Cli::command()))),
+        Invocation::Reference => Ok(Rendered::text(reference::page(Cli::command()))),
     }
 }
 

@@ -11,9 +11,11 @@ definitions. [commands.md](commands.md) and [agents.md](agents.md) explain them.
 
 ## Commands";
 
-pub fn page(root: &Command) -> String {
+pub fn page(root: Command) -> String {
+    let mut root = root.disable_help_subcommand(true).disable_help_flag(true).disable_version_flag(true);
+    root.build();
     let mut sections = vec![INTRODUCTION.to_owned(), table(root.get_arguments())];
-    root.get_subcommands().for_each(|command| describe(command, "", root, &mut sections));
+    root.get_subcommands().for_each(|command| describe(command, "", &root, &root, &mut sections));
     sections.push("## Tools".into());
     for tool in TOOLS.iter() {
         let rows = tool.listed().map(|verb| {
@@ -28,13 +30,15 @@ pub fn page(root: &Command) -> String {
     sections.join("\n\n")
 }
 
-fn describe(command: &Command, parents: &str, root: &Command, sections: &mut Vec<String>) {
+fn describe(command: &Command, parents: &str, parent: &Command, root: &Command, sections: &mut Vec<String>) {
     if command.is_hide_set() {
         return;
     }
     let path = format!("{parents}{}", command.get_name());
     sections.push(format!("### {path}\n\n{}.", command.get_about().unwrap_or_default()));
-    sections.push(table(command.get_arguments()));
+    let is_inherited =
+        |argument: &Arg| argument.is_global_set() && parent.get_arguments().any(|known| known == argument);
+    sections.push(table(command.get_arguments().filter(|argument| !is_inherited(argument))));
     let is_shared = |inner: &&Command| {
         root.find_subcommand(inner.get_name()).is_some_and(|outer| outer.get_about() == inner.get_about())
     };
@@ -43,7 +47,7 @@ fn describe(command: &Command, parents: &str, root: &Command, sections: &mut Vec
         let names: Vec<_> = shared.iter().map(|shared| format!("`{}`", shared.get_name())).collect();
         sections.push(format!("These go under `{path}` too: {}.", names.join(", ")));
     }
-    own.into_iter().for_each(|inner| describe(inner, &format!("{path} "), root, sections));
+    own.into_iter().for_each(|inner| describe(inner, &format!("{path} "), command, root, sections));
 }
 
 fn table<'a>(arguments: impl Iterator<Item = &'a Arg>) -> String {
@@ -59,7 +63,11 @@ fn row(argument: &Arg) -> String {
     });
     let words: Vec<_> = argument.get_long().map(|long| format!("--{long}")).into_iter().chain(value).collect();
     let more = if matches!(argument.get_action(), clap::ArgAction::Append) { "..." } else { "" };
-    let default = argument.get_default_values().first().map(|value| format!(" [default: {}]", value.display()));
+    let default = argument
+        .get_default_values()
+        .first()
+        .filter(|_| argument.get_action().takes_values())
+        .map(|value| format!(" [default: {}]", value.display()));
     let meaning = format!("{}{}", argument.get_help().unwrap_or_default(), default.unwrap_or_default());
     format!("\n| `{}{more}` | {} |", words.join(" ").replace('|', "\\|"), meaning.replace('|', "\\|"))
 }

@@ -8,6 +8,7 @@ use super::target::{Aim, Handle, Target, TargetFlags, TextInput};
 use crate::error::{Code, Result};
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
+#[command(defer = true)]
 pub enum ActCommand {
     /// Do what one click does: press a button, focus a field, select a row
     Click {
@@ -90,7 +91,7 @@ pub enum ActCommand {
     },
 }
 
-/// What every Act command takes.
+// What every Act command takes.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize)]
 pub struct On {
     /// The target (a ref such as e3 or e40:B7, or a point such as 120,48), then what the command needs

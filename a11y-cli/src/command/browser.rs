@@ -33,6 +33,7 @@ pub struct Browse {
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
+#[command(defer = true)]
 pub enum BrowserCommand {
     /// Open a URL, or search for words, in a new background tab; with neither, show the browser
     Open {

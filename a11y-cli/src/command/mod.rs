@@ -1,4 +1,7 @@
-//! Every request and reply, defined once. The command line and the daemon's wire both derive from these.
+//! Every request and reply, defined once. The command line, the tools and the daemon's wire all derive from these.
+//!
+//! `defer` builds only the command that is run, which each start would otherwise pay for. Under it, a doc comment on
+//! a struct of arguments would replace its command's own, so those have plain comments.
 
 mod act;
 mod browser;
@@ -40,6 +43,7 @@ pub const STARTUP_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What the daemon serves.
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
+#[command(defer = true)]
 pub enum Command {
     #[command(flatten)]
     Observe(ObserveCommand),

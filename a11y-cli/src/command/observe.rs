@@ -13,6 +13,7 @@ use crate::tree::{Budget, Role};
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
+#[command(defer = true)]
 pub enum ObserveCommand {
     /// Show what a person would see, one line per element
     Snapshot(Snapshot),
@@ -42,7 +43,7 @@ impl ObserveCommand {
     }
 }
 
-/// A ref, given either way.
+// A ref, given either way.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize)]
 pub struct Of {
     /// An element's ref

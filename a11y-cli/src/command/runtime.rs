@@ -23,6 +23,7 @@ pub enum RuntimeCommand {
 }
 
 #[derive(Clone, Debug, Subcommand)]
+#[command(defer = true)]
 pub enum DisplayCommand {
     /// Install what a desktop needs and is missing, with apt, dnf or apk
     Prepare {

@@ -62,10 +62,12 @@ fn unreached(command: &clap::Command, parents: &[&str], calls: &[Vec<String>]) -
     }
     let has_flag = |long: &str| own().flatten().any(|word| word.split('=').next() == Some(&format!("--{long}")));
     let is_reached = |argument: &&clap::Arg| match argument.get_long() {
-        Some(long) => ["json", "stdin"].contains(&long) || has_flag(long),
+        Some(long) => ["help", "json", "stdin"].contains(&long) || has_flag(long),
         None => own().any(|words| words.last().unwrap() != "--") || has_flag("ref") || has_flag("text"),
     };
-    let arguments = command.get_arguments().filter(|argument| !is_reached(argument));
+    // A global flag has to be reached where it is defined, and not under each command.
+    let is_own = |argument: &&clap::Arg| !argument.is_global_set() || parents.is_empty() || name == "browser";
+    let arguments = command.get_arguments().filter(is_own).filter(|argument| !is_reached(argument));
     let inner = command.get_subcommands().flat_map(|inner| unreached(inner, &path, calls));
     arguments.map(|argument| format!("{name} {}", argument.get_id())).chain(inner).collect()
 }
@@ -79,7 +81,9 @@ fn every_command_and_flag_is_reached_by_a_tool() {
     calls.extend(switches.map(|call| translate("browser_proxy", call).unwrap().words));
     // The command line refuses the first three too, and the last is the person's.
     let left_out = ["screenshot full_page", "browser windows", "browser pointer", "handoff done"];
-    assert_eq!(unreached(&Job::command(), &[], &calls), left_out);
+    let mut root = Job::command();
+    root.build();
+    assert_eq!(unreached(&root, &[], &calls), left_out);
 }
 
 #[test]
@@ -89,7 +93,7 @@ fn calls_as_callers_send_them_become_these_commands() {
         ["computer_action", {"action": "Double-Click", "x": 0, "y": 0}, "click --count=2 --at=0,0 --"],
         ["computer_action", {"action": "click", "ref": "e3", "x": 0, "y": 0, "text": "", "key": null, "amount": 0,
             "args": [], "idle": false, "timeout": 0}, "click --ref=e3 --"],
-        ["computer_action", {"action": "type", "text": 12, "button": "left", "x": 0, "y": 0}, "type --text=12 --"],
+        ["computer_action", {"action": "type", "text": 12, "button": "left", "to_x": "0", "x": 0, "y": 0}, "type --text=12 --"],
         ["computer_action", {"action": "fill", "ref": "e3", "text": ""}, "fill --ref=e3 --text= --"],
         ["computer_action", {"action": "fill", "ref": "e3", "text": "", "value": "a"}, "fill --ref=e3 -- a"],
         ["computer_action", {"action": "key", "key": "ctrl+a Delete"}, "key -- ctrl+a Delete"],
@@ -126,6 +130,7 @@ fn a_wrong_call_is_told_what_is_wrong_with_it() {
         [{"action": "snapshot"}, "no action \"snapshot\"; use computer_observe or browser_observe"],
         [{"ref": "e3"}, "needs `action`; it has wait, click"],
         [{"action": "click", "ref": "e3", "text": "Save"}, "click takes no `text`"],
+        [{"action": "check", "ref": "e3", "value": false}, "check takes no `value`"],
         [{"action": "click", "x": 5}, "`x` and `y` go together"],
         [{"action": "click", "x": "left", "y": 1}, "`x` must be a number"],
         [{"action": "click", "ref": "e3", "count": 9}, "for 'count'"],

@@ -42,12 +42,8 @@ impl Tool {
         let words = [&verb.words[..], &flags, &["--".into()], &operands].concat();
         let step = Step::new(words, prelude).map_err(|error| verb.reword(error))?;
         // The command line takes its first word for the target, and `value` must not be taken so.
-        if step
-            .job
-            .action()
-            .and_then(|action| action.aim)
-            .is_some_and(|aim| !has_target && (!has_point || aim.fallback.is_some()))
-        {
+        let aim = step.job.action().and_then(|action| action.aim);
+        if !has_target && aim.is_some_and(|aim| !has_point || aim.fallback.is_some()) {
             return Err(verb.reword(Code::Invalid.because("no target was given")));
         }
         Ok(Work::Step { step: Box::new(step), wants_picture })
@@ -86,13 +82,10 @@ impl Tool {
 
     /// Some models fill in every argument. One that says something must not be passed over.
     fn drop_unused(&self, verb: &Verb, arguments: &mut Arguments) -> Result<()> {
-        let is_default = |name: &str, value: &Value| {
-            self.parameters().filter(|parameter| parameter.name == name).any(|parameter| {
-                matches!((&parameter.spelling, super::scalar("", value.clone())),
-                    (Spelling::Flag { default: Some(default), .. }, Ok(text)) if *default == text)
-            })
+        let says_nothing = |name: &str, value: &Value| {
+            self.parameters().any(|parameter| parameter.name == name && parameter.is_left_alone_by(value))
         };
-        arguments.0.retain(|name, value| verb.takes(name) || !is_blank(value) && !is_default(name, value));
+        arguments.0.retain(|name, value| verb.takes(name) || !says_nothing(name, value));
         match arguments.0.keys().find(|name| !verb.takes(name)) {
             Some(name) => Err(verb.reword(Code::Invalid.because(format!("{} takes no `{name}`", verb.name)))),
             None => Ok(()),
@@ -117,6 +110,13 @@ impl Tool {
 }
 
 impl Parameter {
+    fn is_left_alone_by(&self, value: &Value) -> bool {
+        let Ok(text) = super::scalar("", value.clone()) else { return is_blank(value) };
+        let is_default = matches!(&self.spelling, Spelling::Flag { default: Some(default), .. } if *default == text);
+        is_default
+            || matches!((&self.kind, text.as_str()), (_, "") | (Kind::Switch, "false") | (Kind::Integer, "0" | "0.0"))
+    }
+
     fn operands(&self, arguments: &mut Arguments) -> Result<Vec<String>> {
         let name = self.name.as_str();
         Ok(match self.kind {

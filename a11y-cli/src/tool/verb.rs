@@ -77,7 +77,8 @@ impl Verb {
     }
 
     fn new(command: &Command, path: &[&str]) -> Self {
-        let flags: Vec<_> = command.get_arguments().filter_map(Parameter::for_flag).collect();
+        let (shared, own): (Vec<_>, Vec<_>) = command.get_arguments().partition(|flag| flag.is_global_set());
+        let flags: Vec<_> = own.into_iter().chain(shared).filter_map(Parameter::for_flag).collect();
         // REF and TEXT have flags that say the same.
         let has_no_flag = |word: &Arg| {
             let name = word.get_value_names().and_then(<[_]>::first).map(|name| fold(name));
