@@ -49,8 +49,7 @@ pub fn profiles_directory(caller: &Caller) -> PathBuf {
 
 impl Config {
     pub fn path(caller: &Caller) -> PathBuf {
-        let shared = || caller.variable("XDG_CONFIG_HOME").map_or_else(|| caller.home().join(".config"), PathBuf::from);
-        own_home(caller).unwrap_or_else(|| shared().join("a11y-cli")).join("config.toml")
+        own_home(caller).unwrap_or_else(|| caller.config_home().join("a11y-cli")).join("config.toml")
     }
 
     /// Read for each command that needs it, so that an edit needs no restart.

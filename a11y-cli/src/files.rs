@@ -1,4 +1,4 @@
-//! Saving captures: private to their owner, whole or not at all, and never over another file.
+//! Saving files: private to their owner, whole or not at all, and never over another file.
 
 use std::fs::DirBuilder;
 use std::io::{self, ErrorKind, Write};
@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::command::Caller;
 use crate::error::{Code, Error, Result};
@@ -35,26 +35,37 @@ pub fn save_capture(caller: &Caller, out: Option<&Path>, extension: &str, bytes:
     }
 }
 
+pub fn make_private_directory(directory: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(directory)
+}
+
 fn write_in(directory: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
+    make_private_directory(directory)?;
     let mut file = NamedTempFile::new_in(directory)?;
     file.write_all(bytes)?;
     Ok(file)
 }
 
-fn save_by_time(directory: &Path, extension: &str, bytes: &[u8]) -> io::Result<PathBuf> {
-    let mut file = write_in(directory, bytes)?;
-    let mut milliseconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
-    loop {
-        let path = directory.join(format!("{milliseconds}.{extension}"));
+/// For a file of our own, which a reader sees either as it was or as it is to be.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    Ok(write_in(path.parent().unwrap_or(path), bytes)?.persist(path).map(drop)?)
+}
+
+pub fn persist_as_first_free(mut file: TempPath, paths: impl Iterator<Item = PathBuf>) -> io::Result<PathBuf> {
+    for path in paths {
         match file.persist_noclobber(&path) {
-            Ok(_) => return Ok(path),
-            Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => {
-                (file, milliseconds) = (refused.file, milliseconds + 1)
-            }
+            Ok(()) => return Ok(path),
+            Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => file = refused.path,
             Err(refused) => return Err(refused.error),
         }
     }
+    Err(ErrorKind::AlreadyExists.into())
+}
+
+fn save_by_time(directory: &Path, extension: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    let paths = (now..).map(|milliseconds| directory.join(format!("{milliseconds}.{extension}")));
+    persist_as_first_free(write_in(directory, bytes)?.into_temp_path(), paths)
 }
 
 fn cannot_save(path: &Path, error: &io::Error) -> Error {

@@ -18,6 +18,7 @@ mod link;
 mod mcp;
 mod observe;
 mod programs;
+mod progress;
 mod resident;
 mod resolve;
 mod runtime;

@@ -1,6 +1,7 @@
 //! One running browser, ours or someone else's, and its list of tabs.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -9,11 +10,14 @@ use tokio::process::Child;
 use tokio::sync::{Mutex, Notify, watch};
 use url::Url;
 
+use super::backstage::Backstages;
 use super::cdp::events::{Attached, Event};
 use super::cdp::methods::{AutoAttach, CloseBrowser, CreateTarget, Discover, GetTargets, Resume, TargetFilter};
 use super::cdp::{CdpError, Connection, Session, Transport};
+use super::download::Download;
 use super::ledger::Ledger;
 use super::process::Plan;
+use super::proxy::Proxy;
 use super::remote::Remotes;
 use super::saved::SavedTabs;
 use super::tab::{Health, Origin, Tab};
@@ -46,14 +50,28 @@ pub struct Instance {
     pub remotes: Remotes,
     /// Held while the agent opens a tab, so that the limit holds and the tab is not taken for a person's.
     pub opening: Mutex<()>,
+    pub proxy: Proxy,
+    pub backstages: Backstages,
+    /// By the browser's name for each.
+    pub downloading: RefCell<HashMap<String, Rc<Download>>>,
+    /// A remote client may have set where downloads go, and its leaving does not bring our setting back.
+    pub has_had_remote: Cell<bool>,
+    pub may_have_logged_in: Notify,
+    pub pid: Option<u32>,
+    pub ledger: Rc<Ledger>,
     is_announcing: Cell<bool>,
     closed_tabs: RefCell<Vec<Rc<Tab>>>,
     hang_up: Notify,
-    ledger: Rc<Ledger>,
 }
 
 impl Instance {
-    pub fn new(source: Source, transport: Transport, process: Option<Child>, ledger: Rc<Ledger>) -> Rc<Self> {
+    pub fn new(
+        source: Source,
+        transport: Transport,
+        process: Option<Child>,
+        proxy: Proxy,
+        ledger: Rc<Ledger>,
+    ) -> Rc<Self> {
         let Transport { outgoing, mut incoming } = transport;
         let instance = Rc::new(Self {
             source,
@@ -62,6 +80,12 @@ impl Instance {
             life: watch::Sender::new(Life::Running),
             remotes: Remotes::default(),
             opening: Mutex::default(),
+            proxy,
+            backstages: Backstages::default(),
+            downloading: RefCell::default(),
+            has_had_remote: Cell::new(false),
+            may_have_logged_in: Notify::new(),
+            pid: process.as_ref().and_then(Child::id),
             is_announcing: Cell::new(false),
             closed_tabs: RefCell::default(),
             hang_up: Notify::new(),
@@ -76,22 +100,28 @@ impl Instance {
                     }
                 }
             };
-            let was_asked = tokio::select! { () = listening => false, () = this.hang_up.notified() => true };
+            let was_asked = tokio::select! {
+                () = listening => false,
+                () = this.hang_up.notified() => true,
+                () = this.keep_saving_cookies(), if process.is_some() => false,
+            };
             this.wind_up(process, was_asked).await;
         });
         instance
     }
 
     /// Attaches to the tabs that are there, and to each that comes.
-    pub async fn greet(&self) -> Result<(), CdpError> {
+    pub async fn greet(&self) -> Result<()> {
         if self.is_announcing.get() {
             return Ok(());
         }
         self.session.tell(Discover { discover: true, filter: [TargetFilter { r#type: "page" }] });
-        self.session.call(AutoAttach::to("page")).await?;
+        self.claim_downloads();
+        self.session.call(AutoAttach::to(&["page"])).await?;
         if matches!(self.source, Source::Launched(_)) {
             self.until_tabs(|tabs| !tabs.is_empty()).await?;
         }
+        self.follow_proxy(&self.proxy.setting()).await?;
         self.is_announcing.set(true);
         Ok(())
     }
@@ -118,7 +148,8 @@ impl Instance {
 
     /// A blank tab of the agent's. The caller holds `opening`.
     pub async fn new_tab(&self, background: bool) -> Result<Rc<Tab>> {
-        let target = self.session.call(CreateTarget { url: "about:blank".into(), background }).await?.target_id;
+        let target =
+            self.session.call(CreateTarget { url: "about:blank".into(), background, hidden: false }).await?.target_id;
         self.until_tabs(|tabs| tabs.iter().any(|tab| tab.target == target)).await?;
         Ok(self.find_tab(|tab| tab.target == target).ok_or(CdpError::Gone)?)
     }
@@ -147,6 +178,8 @@ impl Instance {
     pub async fn close(&self) {
         self.is_announcing.set(false);
         if matches!(self.source, Source::Launched(_)) {
+            // It may be killed before it has finished closing, as it is when its display goes.
+            self.save_cookies().await;
             self.session.tell(CloseBrowser {});
         }
         self.hang_up.notify_one();
@@ -165,19 +198,26 @@ impl Instance {
             (None, Event::Detached(detached)) => {
                 self.find_tab(|tab| tab.session.id.as_deref() == Some(&detached.session_id))
                     .inspect(|tab| self.remove_tab(tab));
+                self.backstages.forget(&detached.session_id);
                 self.session.connection.abandon(&detached.session_id);
             }
+            (None, Event::DownloadBegun(begun)) => self.begin_download(begun),
+            (None, Event::DownloadProgress(progress)) => self.follow_download(progress),
             (None, Event::TargetChanged(changed)) => {
                 let Some(tab) = self.find_tab(|tab| tab.target == changed.target_info.target_id) else { return };
                 let has_moved = tab.state.borrow().url != changed.target_info.url;
                 tab.update(changed.target_info);
+                if has_moved {
+                    self.may_have_logged_in.notify_one();
+                }
                 if has_moved && tab.is_driven() {
                     self.save_tabs();
                 }
             }
-            (Some(session), event) => {
-                drop(self.find_tab(|tab| tab.owns(session)).inspect(|tab| tab.hear(session, event)))
-            }
+            (Some(session), event) => match self.find_tab(|tab| tab.owns(session)) {
+                Some(tab) => tab.hear(session, event),
+                None => self.backstages.hear(session, event),
+            },
             _ => {}
         }
     }
@@ -224,6 +264,8 @@ impl Instance {
             has_crashed = !was_asked && !matches!(status, Some(Ok(status)) if status.success());
             let _ = process.kill().await;
         }
+        self.proxy.stop();
+        self.abandon_downloads();
         self.tabs.send_replace(Vec::new()).iter().for_each(|tab| tab.end(Health::Closed));
         self.life.send_replace(if has_crashed { Life::Crashed } else { Life::Closed });
     }

@@ -1,11 +1,15 @@
 //! Web pages as a surface: a headed Chromium, driven over CDP.
 
 mod address;
+mod backstage;
 mod cdp;
+mod download;
 mod instance;
 mod ledger;
 mod page;
 mod process;
+mod profile;
+mod proxy;
 mod remote;
 mod saved;
 mod scripts;
@@ -36,6 +40,8 @@ pub struct Browsing {
     /// Where keys with no target go, unless the client has acted on the desktop since.
     last_acted: Option<TabId>,
     news_heard: Option<usize>,
+    /// How many downloads had begun before its last action.
+    downloads_before_action: usize,
 }
 
 /// Our own browser, and those that `--cdp` has attached to.

@@ -1,9 +1,8 @@
 //! Starting our own browser on its lasting profile.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -14,6 +13,8 @@ use command_fds::{CommandFdExt, FdMapping};
 use tokio::process::Child;
 
 use super::cdp::Transport;
+use super::profile;
+use super::proxy::{self, Proxy};
 use crate::command::Caller;
 use crate::config::{self, BrowserConfig};
 use crate::deadline::Deadline;
@@ -21,13 +22,15 @@ use crate::error::{Code, Error, Result};
 use crate::programs;
 use crate::tree::quote;
 
-const FLAGS: [&str; 12] = [
+const FLAGS: [&str; 13] = [
     "--remote-debugging-pipe",
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-search-engine-choice-screen",
     "--hide-crash-restore-bubble",
     "--start-maximized",
+    // Without it, session cookies end with the browser.
+    "--restore-last-session",
     // There is no keyring to unlock, and asking for one would block the start.
     "--password-store=basic",
     // A background tab must take input, run its timers and paint.
@@ -70,21 +73,30 @@ impl Plan {
             arguments.push("--no-sandbox".into());
         }
         let features = config.args.iter().filter_map(|argument| argument.strip_prefix(FEATURES_FLAG));
-        arguments.extend(config.args.iter().cloned());
+        // The proxy is set by an extension. The profile has no other unless a person has added one.
+        arguments.extend(config.args.iter().filter(|argument| *argument != "--disable-extensions").cloned());
         arguments.push(format!("{FEATURES_FLAG}{}", features.chain([FEATURES]).collect::<Vec<_>>().join(",")));
-        arguments.push("about:blank".into());
         Ok(Self { executable, arguments, profile })
     }
 
     /// The browser ends when the transport closes, and so with the daemon.
-    pub async fn start(&self, caller: &Caller, display: &Display, deadline: Deadline) -> Result<(Child, Transport)> {
-        self.await_free_profile(deadline).await?;
+    pub async fn start(
+        &self,
+        caller: &Caller,
+        display: &Display,
+        proxy: &Proxy,
+        deadline: Deadline,
+    ) -> Result<(Child, Transport)> {
+        await_free_profile(&self.profile, deadline).await?;
         let log = log_of(display)?;
         let spawn = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.profile)?;
+            profile::prepare(&self.profile)?;
             let (ours, theirs) = UnixStream::pair()?;
             let mut command = programs::on_display(caller, display, &self.executable);
-            command.args(&self.arguments).current_dir("/").stdout(Stdio::null()).stderr(File::create(log)?);
+            // The proxy setting has taken these in, and they may hold its password.
+            proxy::VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+            command.args(&self.arguments).args(&proxy.arguments).arg("about:blank");
+            command.current_dir("/").stdout(Stdio::null()).stderr(File::create(log)?);
             let ends = [(3, theirs.try_clone()?), (4, theirs)];
             let ends = ends.map(|(child_fd, end)| FdMapping { parent_fd: OwnedFd::from(end), child_fd });
             command.as_std_mut().fd_mappings(ends.into()).map_err(io::Error::other)?;
@@ -96,22 +108,22 @@ impl Plan {
             Code::Unavailable.because(format!("{executable} could not be started on the profile {profile}: {error}"))
         })
     }
+}
 
-    /// A second browser on a profile would hand its window to the first, and leave.
-    async fn await_free_profile(&self, deadline: Deadline) -> Result<()> {
-        let patience = deadline.share(0.5).within(PATIENCE_FOR_PROFILE);
-        while let Some(pid) = owner_of(&self.profile) {
-            if patience.passed() {
-                return Err(Code::Unavailable
-                    .because(format!("the profile {} is in use by process {pid}", self.profile.display()))
-                    .with_hint("close that browser, or set A11Y_CLI_HOME to another directory"));
-            }
-            patience.within(LOOK_AGAIN).reached().await;
+/// A second browser on a profile would hand its window to the first, and leave.
+pub async fn await_free_profile(profile: &Path, deadline: Deadline) -> Result<()> {
+    let patience = deadline.share(0.5).within(PATIENCE_FOR_PROFILE);
+    while let Some(pid) = owner_of(profile) {
+        if patience.passed() {
+            return Err(Code::Unavailable
+                .because(format!("the profile {} is in use by process {pid}", profile.display()))
+                .with_hint("close that browser, or set A11Y_CLI_HOME to another directory"));
         }
-        // Chromium never takes over a lock left under another host name, as a container's is after a restart.
-        let _ = fs::remove_file(self.profile.join("SingletonLock"));
-        Ok(())
+        patience.within(LOOK_AGAIN).reached().await;
     }
+    // Chromium never takes over a lock left under another host name, as a container's is after a restart.
+    let _ = fs::remove_file(profile.join("SingletonLock"));
+    Ok(())
 }
 
 pub fn is_root() -> bool {

@@ -1,7 +1,6 @@
 //! The URLs of the agent's tabs, kept on disk so that a crash does not lose them.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tab::Tab;
 use crate::command::TabId;
+use crate::files;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SavedTab {
@@ -26,12 +26,8 @@ impl SavedTabs {
 
     pub fn write(&self, tabs: &[Rc<Tab>]) {
         let saved = tabs.iter().filter(|tab| tab.is_driven()).map(|tab| SavedTab { id: tab.id, url: tab.facts().url });
-        let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(self.0.parent().unwrap_or(&self.0))?;
-            file.write_all(&serde_json::to_vec(&saved.collect::<Vec<_>>())?)?;
-            io::Result::Ok(file.persist(&self.0)?)
-        };
-        if let Err(error) = write() {
+        let json = serde_json::to_vec(&saved.collect::<Vec<_>>()).expect("a tab is only text");
+        if let Err(error) = files::replace(&self.0, &json) {
             tracing::warn!("the list of tabs could not be saved: {error}");
         }
     }

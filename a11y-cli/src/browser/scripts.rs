@@ -92,6 +92,7 @@ requests! {
 
     "focus" Focus { node: NodeId, caret: Caret } -> bool;
     "setValue" SetValue { node: NodeId, value: String } -> bool;
+    "saveLink" SaveLink { url: String } -> ();
     "choose" Choose { options: Vec<NodeId> } -> bool;
 }
 

@@ -110,13 +110,16 @@ impl World {
         Ok(described.await?.node)
     }
 
+    pub async fn describe_node(&self, node: NodeId) -> Result<DomNode, CdpError> {
+        self.describe("function (id) { return this.node(id) }", node).await
+    }
+
     /// The id of the frame in an iframe element.
     pub async fn frame_in(&self, node: NodeId) -> Result<String, CdpError> {
         if let Some(frame) = self.frames.borrow().get(&node) {
             return Ok(frame.clone());
         }
-        let frame =
-            self.describe("function (id) { return this.node(id) }", node).await?.frame_id.ok_or(CdpError::Gone)?;
+        let frame = self.describe_node(node).await?.frame_id.ok_or(CdpError::Gone)?;
         self.frames.borrow_mut().insert(node, frame.clone());
         Ok(frame)
     }

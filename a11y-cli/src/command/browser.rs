@@ -211,6 +211,13 @@ impl BrowserCommand {
             || matches!(self, Self::Download { url: Some(_) } | Self::Proxy { .. } | Self::ClearData)
     }
 
+    /// Whether it can make a page do something, such as log in or begin a download.
+    pub fn stirs_page(&self) -> bool {
+        use BrowserCommand::*;
+        matches!(self, Open { .. } | Navigate { .. } | Back(_) | Forward(_) | Reload(_) | Download { url: Some(_) })
+            || matches!(self, Act(_) | Eval { .. } | Dialog { .. } | Upload(_) | HandToUser(_))
+    }
+
     /// The element that it is about, if a ref names it.
     pub fn handle(&self) -> Option<Handle> {
         match self {

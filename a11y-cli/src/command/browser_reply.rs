@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DownloadFacts, ProxyStatus, Rendered, Reply, TabId};
+use super::{DownloadFacts, DownloadState, ProxyStatus, Rendered, Reply, TabId};
 use crate::tree::quote;
 
 /// Any reply, with the tab that it is about and what else has happened in the browser.
@@ -18,6 +18,9 @@ pub struct InBrowser {
     pub tab: Option<TabFacts>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
+    /// Those that have begun or ended since the caller's last reply.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<DownloadFacts>,
     /// Whether the text form names the tab, which the caller may not know to be at this URL.
     #[serde(skip)]
     pub names_tab: bool,
@@ -87,7 +90,6 @@ pub struct RemoteSession {
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
-#[allow(dead_code)]
 pub enum BrowserReply {
     Tabs { tabs: Vec<ListedTab> },
     Paged { text: String, page: usize, pages: usize },
@@ -117,7 +119,11 @@ impl InBrowser {
         let stream = if is_listing { &mut rendered.stdout } else { &mut rendered.stderr };
         let place = self.tab.iter().filter(|_| self.names_tab).map(TabFacts::place);
         let wall = self.tab.iter().flat_map(|tab| &tab.wall).map(Wall::to_string);
-        for notice in place.chain(wall).chain(self.notices.iter().cloned()) {
+        let downloads = self.downloads.iter().map(|download| {
+            let hint = if download.state == DownloadState::Running { "; `browser download` waits for it" } else { "" };
+            download.news() + hint
+        });
+        for notice in place.chain(wall).chain(self.notices.iter().cloned()).chain(downloads) {
             *stream += if stream.is_empty() { "# " } else { "\n# " };
             *stream += &notice;
         }

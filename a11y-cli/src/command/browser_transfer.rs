@@ -100,7 +100,6 @@ impl fmt::Display for ProxyStatus {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[allow(dead_code)]
 pub enum DownloadState {
     Running,
     Done,
@@ -124,6 +123,17 @@ pub struct DownloadFacts {
     /// Why it failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+}
+
+impl DownloadFacts {
+    pub fn begun(name: String) -> Self {
+        Self { name, state: DownloadState::Running, size: 0, total: None, path: None, uri: None, reason: None }
+    }
+
+    /// As a line in the reply to some other command.
+    pub fn news(&self) -> String {
+        format!("download {self}")
+    }
 }
 
 impl fmt::Display for DownloadFacts {

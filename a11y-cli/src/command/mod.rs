@@ -160,6 +160,10 @@ impl Caller {
         self.variable("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_else(|| "/".into())
     }
 
+    pub fn config_home(&self) -> PathBuf {
+        self.variable("XDG_CONFIG_HOME").map_or_else(|| self.home().join(".config"), PathBuf::from)
+    }
+
     pub fn data_home(&self) -> PathBuf {
         self.variable("XDG_DATA_HOME").map_or_else(|| self.home().join(".local/share"), PathBuf::from)
     }

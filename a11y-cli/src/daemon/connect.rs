@@ -11,6 +11,7 @@ use super::wire::{Build, Envelope, Files, LONGEST_REQUEST, Request, Response};
 use crate::command::Rendered;
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
+use crate::progress::Bar;
 use crate::resident;
 
 /// The daemon's own deadline comes first, and its error says more than ours could.
@@ -39,8 +40,8 @@ pub fn send(display: &DisplayName, request: &Request, tether: &Tether) -> Result
         };
         tether.leases.iter().for_each(|lease| lease.renew(&files.socket()));
         match tether.cancel.during(socket, |socket| exchange(socket, &line, deadline))? {
-            Ok(Response::Reply(rendered)) => return Ok(rendered),
-            Ok(Response::Leaving) => {}
+            Ok(Some(rendered)) => return Ok(rendered),
+            Ok(None) => {}
             // A socket that is reset or broken was closed with our request still unread.
             Err(error) if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) => {}
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => break,
@@ -54,14 +55,22 @@ pub fn send(display: &DisplayName, request: &Request, tether: &Tether) -> Result
     Err(Code::Timeout.because("the daemon did not answer in time, so the command may or may not have been carried out"))
 }
 
-fn exchange(mut socket: &UnixStream, line: &[u8], deadline: Deadline) -> io::Result<Response> {
-    let limit = Some(deadline.remaining().max(Duration::from_millis(1)));
-    socket.set_read_timeout(limit)?;
-    socket.set_write_timeout(limit)?;
+/// Gives nothing if the daemon is leaving.
+fn exchange(mut socket: &UnixStream, line: &[u8], deadline: Deadline) -> io::Result<Option<Rendered>> {
+    let limit = || Some(deadline.remaining().max(Duration::from_millis(1)));
+    socket.set_write_timeout(limit())?;
     socket.write_all(line)?;
-    let mut answer = Vec::new();
-    BufReader::new(socket).read_until(b'\n', &mut answer)?;
-    Ok(serde_json::from_slice(&answer)?)
+    let (mut reader, mut bar) = (BufReader::new(socket), Bar::default());
+    loop {
+        let mut answer = Vec::new();
+        socket.set_read_timeout(limit())?;
+        reader.read_until(b'\n', &mut answer)?;
+        match serde_json::from_slice(&answer)? {
+            Response::Progress(progress) => bar.show(progress),
+            Response::Reply(rendered) => return Ok(Some(rendered)),
+            Response::Leaving => return Ok(None),
+        }
+    }
 }
 
 fn start(display: &DisplayName, files: &Files, deadline: Deadline) -> Result<UnixStream> {

@@ -21,6 +21,7 @@ use crate::command::Reply;
 use crate::deadline::Deadline;
 use crate::desktop::Desktop;
 use crate::error::{Code, Error, Result};
+use crate::progress::Progress;
 use crate::resident;
 
 /// For a client to send its request, or to take its reply.
@@ -121,15 +122,20 @@ impl Daemon {
                 daemon.upgrade().and_then(|daemon| daemon.dispatcher.clients.forget(&client));
             }));
         }
+        let mut send = async |response: Response| {
+            let mut line = serde_json::to_vec(&response).expect("a response is only text");
+            line.push(b'\n');
+            Deadline::after(PATIENCE_FOR_CLIENT).run(writer.write_all(&line)).await;
+        };
+        let responding =
+            Progress::following(self.respond(&line), async |progress| send(Response::Progress(progress)).await);
         let response = tokio::select! {
             biased;
-            response = self.respond(&line) => response,
+            response = responding => response,
             // The caller has gone, and no longer wants what it asked for.
             _ = reader.read_u8() => return,
         };
-        let mut line = serde_json::to_vec(&response).expect("a response is only text");
-        line.push(b'\n');
-        Deadline::after(PATIENCE_FOR_CLIENT).run(writer.write_all(&line)).await;
+        send(response).await;
     }
 
     async fn respond(&self, line: &[u8]) -> Response {

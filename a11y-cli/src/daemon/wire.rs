@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::command::{Caller, Command, LONGEST_TIMEOUT, Rendered};
 use crate::error::Result;
+use crate::progress::Progress;
 
 /// Of a request: the text to type, and the caller's environment.
 pub const LONGEST_REQUEST: u64 = 64 << 20;
@@ -44,6 +45,8 @@ pub struct Hold {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Response {
     Reply(Rendered),
+    /// Any number of these come before the reply.
+    Progress(Progress),
     /// Nothing was done. The daemon is leaving, so that the client can start its own.
     Leaving,
 }

@@ -4,10 +4,6 @@ use rustix::process::Signal;
 
 use super::*;
 
-fn is_alive(pid: u32) -> bool {
-    std::fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| !line.is_empty())
-}
-
 #[test]
 fn a_crashed_tab_browser_or_daemon_is_reported_and_the_next_command_recovers() {
     let (web, page) = Web::showing("<button>Here</button>");
@@ -48,6 +44,19 @@ fn the_profile_lasts_and_the_browser_leaves_with_its_display() {
     let browser = web.browser_pid();
     web.desktop.ok(&["display", "down"]);
     await_eq(|| is_alive(browser), false);
+}
+
+#[test]
+fn a_pages_workers_run() {
+    let (web, _) = Web::showing("<p>Site");
+    web.write("inner.js", "postMessage('ran')");
+    web.write("outer.js", "new Worker('inner.js').onmessage = (it) => postMessage(it.data)");
+    web.write("empty.js", "");
+    assert_eq!(web.eval("new Promise((done) => new Worker('outer.js').onmessage = (it) => done(it.data))"), "ran");
+    let service =
+        "navigator.serviceWorker.register('empty.js'); (await navigator.serviceWorker.ready).active.scriptURL";
+    assert_eq!(web.eval(service), web.url("empty.js"));
+    assert_eq!(web.eval("await new OfflineAudioContext(1, 1, 8000).audioWorklet.addModule('empty.js'); 'ran'"), "ran");
 }
 
 #[test]

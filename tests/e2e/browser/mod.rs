@@ -2,14 +2,18 @@
 
 mod acting;
 mod capture;
+mod downloads;
 mod forms;
 mod handoff;
 mod lifecycle;
+mod logins;
 mod names;
 mod navigation;
+mod proxy;
 mod reading;
 mod remote;
 mod tabs;
+mod uploads;
 mod walls;
 
 use std::io::{BufRead, BufReader, Write};
@@ -60,7 +64,51 @@ struct Web {
     _host: Helper,
 }
 
+/// An HTTP and SOCKS5 proxy that reaches only loopback, where it finds every name under `.test`.
+struct Proxy {
+    /// `HOST:PORT`
+    address: String,
+    log: std::path::PathBuf,
+    _process: Helper,
+}
+
+impl Proxy {
+    /// What it has passed on since this was last asked.
+    fn requests(&self) -> String {
+        let requests = std::fs::read_to_string(&self.log).unwrap_or_default();
+        std::fs::write(&self.log, "").unwrap();
+        requests
+    }
+}
+
 impl Web {
+    /// It demands the credentials, which are `USER:PASSWORD` or empty.
+    fn proxy(&self, credentials: &str) -> Proxy {
+        let log = tempfile::NamedTempFile::new_in(self.desktop.path("")).unwrap().keep().unwrap().1;
+        let mut python = Command::new("/usr/bin/python3");
+        let mut process =
+            Helper::spawn(python.arg(format!("{ROOT}/tests/fixtures/web/proxy.py")).arg(&log).arg(credentials));
+        Proxy { address: format!("127.0.0.1:{}", process.line()), log, _process: process }
+    }
+
+    /// A file in the test's home, which the site serves too.
+    fn write(&self, name: &str, contents: &str) {
+        std::fs::write(self.desktop.path(name), contents).unwrap();
+    }
+
+    #[track_caller]
+    fn contents(&self, path: &str) -> String {
+        std::fs::read_to_string(self.desktop.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    /// Gets the session cookie for what is under `private/`, in the current tab.
+    #[track_caller]
+    fn log_in(&self) {
+        self.ok(&["navigate", &self.url("login")]);
+        self.ok(&["fill", "--name", "Password", PASSWORD]);
+        self.ok(&["click", "--name", "Sign in", "--role", "button"]);
+    }
+
     fn start() -> Self {
         let desktop = Desktop::start();
         let mut host = Command::new("/usr/bin/python3");
@@ -129,12 +177,19 @@ impl Web {
         Helper::spawn(Command::new("node").args([&format!("{ROOT}/tests/fixtures/web/remote.js"), job, endpoint, url]))
     }
 
+    fn profile(&self) -> std::path::PathBuf {
+        let name = self.desktop.number.name.to_string().replace(':', "display-");
+        self.desktop.path(".local/share/a11y-cli/profiles").join(name)
+    }
+
     fn browser_pid(&self) -> u32 {
-        let profiles = self.desktop.path(".local/share/a11y-cli/profiles");
-        let profile = std::fs::read_dir(profiles).unwrap().next().unwrap().unwrap().path();
-        let lock = std::fs::read_link(profile.join("SingletonLock")).unwrap();
+        let lock = std::fs::read_link(self.profile().join("SingletonLock")).unwrap();
         lock.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap()
     }
+}
+
+fn is_alive(pid: u32) -> bool {
+    std::fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| !line.is_empty())
 }
 
 #[track_caller]

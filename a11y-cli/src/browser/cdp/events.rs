@@ -1,9 +1,10 @@
 //! The protocol's events that we listen to.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::methods::records;
@@ -45,6 +46,10 @@ events! {
     "Runtime.exceptionThrown" Thrown(Thrown),
     "Log.entryAdded" Logged(Logged),
     "Input.dragIntercepted" DragStarted(DragStarted),
+    "Page.fileChooserOpened" ChooserOpened(ChooserOpened),
+    "Browser.downloadWillBegin" DownloadBegun(DownloadBegun),
+    "Browser.downloadProgress" DownloadProgress(DownloadProgress),
+    "Fetch.requestPaused" Paused(Paused),
 }
 
 records! {
@@ -74,6 +79,17 @@ records! {
     Logged { entry: LogEntry }
     LogEntry { level: String, text: String, url: Option<String> }
     DragStarted { data: Value }
+    ChooserOpened { backend_node_id: Option<i64> }
+    DownloadBegun { guid: String, frame_id: String, suggested_filename: String }
+    DownloadProgress { guid: String, state: String, received_bytes: f64, total_bytes: f64, file_path: Option<PathBuf> }
+    Paused {
+        request_id: String,
+        request: PausedRequest,
+        response_status_code: Option<u16>,
+        #[serde(default)]
+        response_headers: Vec<Header>,
+    }
+    PausedRequest { url: String }
     RemoteObject {
         r#type: String,
         subtype: Option<String>,
@@ -85,6 +101,12 @@ records! {
     }
     Preview { properties: Vec<Property> }
     Property { name: String, #[serde(default)] value: String }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Header {
+    pub name: String,
+    pub value: String,
 }
 
 impl RemoteObject {

@@ -1,27 +1,39 @@
 //! The protocol's methods, with only the fields that we use.
 
+use std::path::PathBuf;
+
 use serde::de::IgnoredAny as Nothing;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::events::{ExceptionDetails, RemoteObject, TargetInfo};
+use super::events::{ExceptionDetails, Header, RemoteObject, TargetInfo};
 use super::requests;
 
 requests! {
     "Browser.close" CloseBrowser {} -> Nothing;
+    "Browser.setDownloadBehavior" SetDownloads {
+        behavior: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        download_path: Option<PathBuf>,
+        events_enabled: bool,
+    } -> Nothing;
+    "Extensions.loadUnpacked" LoadExtension { path: PathBuf, enable_in_incognito: bool } -> Extension;
+    "Target.attachToTarget" Attach { target_id: String, flatten: bool } -> NewSession;
     "Target.setDiscoverTargets" Discover { discover: bool, filter: [TargetFilter; 1] } -> Nothing;
     "Target.setAutoAttach" AutoAttach {
-        auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool, filter: [TargetFilter; 1],
+        auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool, filter: Vec<TargetFilter>,
     } -> Nothing;
     "Target.attachToBrowserTarget" AttachToBrowser {} -> NewSession;
     "Target.detachFromTarget" Detach { session_id: String } -> Nothing;
-    "Target.createTarget" CreateTarget { url: String, background: bool } -> NewTarget;
+    "Target.createTarget" CreateTarget { url: String, background: bool, hidden: bool } -> NewTarget;
     "Target.activateTarget" ActivateTarget { target_id: String } -> Nothing;
     "Page.bringToFront" BringToFront {} -> Nothing;
     "Target.closeTarget" CloseTarget { target_id: String } -> Nothing;
     "Target.getTargets" GetTargets {} -> Targets;
 
-    "Page.enable" EnablePage {} -> Nothing;
+    #[derive(Default)]
+    "Page.enable" EnablePage { enable_file_chooser_opened_event: bool } -> Nothing;
+    "Page.setInterceptFileChooserDialog" InterceptChooser { enabled: bool } -> Nothing;
     "Page.navigate" Navigate { url: String } -> Navigated;
     "Page.reload" Reload {} -> Nothing;
     "Page.stopLoading" StopLoading {} -> Nothing;
@@ -41,6 +53,7 @@ requests! {
 
     "Runtime.enable" EnableRuntime {} -> Nothing;
     "Runtime.runIfWaitingForDebugger" Resume {} -> Nothing;
+    "Runtime.queryObjects" QueryObjects { prototype_object_id: String } -> Objects;
     "Runtime.releaseObject" Release { object_id: String } -> Nothing;
     #[derive(Default)]
     "Runtime.evaluate" Evaluate {
@@ -64,9 +77,19 @@ requests! {
 
     "DOM.describeNode" DescribeNode { object_id: String, depth: i32, pierce: bool } -> Described;
     "DOM.resolveNode" ResolveNode { backend_node_id: i64, execution_context_id: i64 } -> Resolved;
+    "DOM.describeNode" DescribeBackendNode { backend_node_id: i64 } -> Described;
+    "DOM.resolveNode" KeepNode { backend_node_id: i64 } -> Nothing;
+    "DOM.setFileInputFiles" SetFiles { backend_node_id: i64, files: Vec<PathBuf> } -> Nothing;
     "DOMDebugger.getEventListeners" GetListeners { object_id: String, depth: i32, pierce: bool } -> Listeners;
     "Log.enable" EnableLog {} -> Nothing;
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32 } -> Nothing;
+    "Network.setCookie" SetCookie { name: &'static str, value: &'static str, url: &'static str } -> Nothing;
+    "Network.deleteCookies" DeleteCookies { name: &'static str, url: &'static str } -> Nothing;
+    "Fetch.enable" EnableFetch { patterns: [RequestPattern; 1] } -> Nothing;
+    "Fetch.continueRequest" ContinueRequest { request_id: String } -> Nothing;
+    "Fetch.continueResponse" ContinueResponse {
+        request_id: String, response_code: u16, response_headers: Vec<Header>,
+    } -> Nothing;
     "Emulation.setFocusEmulationEnabled" EmulateFocus { enabled: bool } -> Nothing;
 
     "Input.insertText" InsertText { text: String } -> Nothing;
@@ -97,9 +120,16 @@ requests! {
 
 impl AutoAttach {
     /// New targets wait for us, so that nothing they do at once is missed.
-    pub fn to(r#type: &'static str) -> Self {
-        Self { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter: [TargetFilter { r#type }] }
+    pub fn to(types: &[&'static str]) -> Self {
+        let filter = types.iter().map(|&r#type| TargetFilter { r#type }).collect();
+        Self { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter }
     }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RequestPattern {
+    pub request_stage: &'static str,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -136,6 +166,8 @@ pub(in crate::browser) use records;
 
 records! {
     NewSession { session_id: String }
+    Extension { id: String }
+    Objects { objects: RemoteObject }
     NewTarget { target_id: String }
     NewWorld { execution_context_id: i64 }
     Targets { target_infos: Vec<TargetInfo> }
@@ -147,6 +179,10 @@ records! {
     Described { node: DomNode }
     DomNode {
         backend_node_id: i64,
+        local_name: String,
+        /// Names and values in turn.
+        #[serde(default)]
+        attributes: Vec<String>,
         frame_id: Option<String>,
         shadow_root_type: Option<String>,
         #[serde(default)]

@@ -9,6 +9,7 @@ mod perform;
 mod pointer;
 mod read;
 mod settle;
+mod transfer;
 mod wall;
 
 use std::cell::{Cell, RefCell};

@@ -119,6 +119,8 @@ const CALLS = {
   focus,
   setValue,
   choose,
+  saveLink: ({ url }) =>
+    Object.assign(document.createElement("a"), { href: url, download: "" }).click(),
   wall,
   isMainFrame: (request) => isMainFrame(elementOf(subject(request))),
 };

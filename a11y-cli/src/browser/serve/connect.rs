@@ -7,9 +7,11 @@ use futures_util::future::join_all;
 use super::{Visit, done};
 use crate::browser::cdp::Transport;
 use crate::browser::cdp::methods::Navigate;
+use crate::browser::download::directory_for;
 use crate::browser::instance::{Instance, Life, Source};
 use crate::browser::page::Page;
 use crate::browser::process::{self, Plan};
+use crate::browser::proxy::{Proxy, Setting};
 use crate::browser::saved::SavedTabs;
 use crate::browser::tab::{Origin, Tab};
 use crate::command::{Milestone, Reply};
@@ -73,26 +75,30 @@ impl Visit<'_> {
             instance.greet().await?;
             return Ok((instance, None));
         }
-        let (source, transport, process) = match self.endpoint()? {
+        let (source, transport, process, proxy) = match self.endpoint()? {
             Some(endpoint) => {
-                (Source::Attached(endpoint.clone()), Transport::connect(&endpoint, self.deadline).await?, None)
+                let transport = Transport::connect(&endpoint, self.deadline).await?;
+                (Source::Attached(endpoint), transport, None, Proxy::default())
             }
             None => {
                 let plan = Plan::new(self.caller, &Config::load(self.caller)?.browser, self.display)?;
-                let (process, transport) = plan.start(self.caller, self.display, self.deadline).await?;
-                (Source::Launched(plan), transport, Some(process))
+                let proxy = Proxy::new(Setting::load(&plan.profile, self.caller)?).await?;
+                let (process, transport) = plan.start(self.caller, self.display, &proxy, self.deadline).await?;
+                (Source::Launched(plan), transport, Some(process), proxy)
             }
         };
+        self.browsers.ledger.downloads.directory.replace(directory_for(self.caller));
         let is_ours = process.is_some();
-        let instance = Instance::new(source, transport, process, self.browsers.ledger.clone());
+        let instance = Instance::new(source, transport, process, proxy, self.browsers.ledger.clone());
         self.browsers.instances.borrow_mut().push(instance.clone());
         match self.deadline.share(0.9).run(instance.greet()).await {
             Some(Ok(())) if is_ours => {}
-            Some(greeted) if !is_ours => return Ok(greeted.map(|()| (instance, None))?),
-            Some(_) => {
+            Some(greeted) if !is_ours => return greeted.map(|()| (instance, None)),
+            Some(greeted) => {
+                let refusal = greeted.err().filter(|_| !instance.session.connection.is_closed());
                 instance.close().await;
                 self.bury().await?;
-                return Err(process::failure(self.display, "ended as it started"));
+                return Err(refusal.unwrap_or_else(|| process::failure(self.display, "ended as it started")));
             }
             None => return Err(Code::Timeout.because("the browser is not up yet").with_hint("try again")),
         }
@@ -138,6 +144,15 @@ impl Visit<'_> {
 
     pub(super) async fn close(&self) -> Result<Reply> {
         let _alone = self.browsers.changing.lock().await;
+        Ok(done(match (self.close_alone().await?, &self.request.cdp) {
+            (_, Some(_)) => "close (let go of it; it is still running)",
+            (true, None) => "close",
+            (false, None) => "close (it was not running)",
+        }))
+    }
+
+    /// The caller holds `changing`. True if it was running.
+    pub(super) async fn close_alone(&self) -> Result<bool> {
         let (instance, endpoint) = (self.running()?, self.endpoint()?);
         if let Some(instance) = &instance {
             instance.close().await;
@@ -145,11 +160,10 @@ impl Visit<'_> {
         }
         self.bury().await?;
         self.client.browsing.borrow_mut().current.remove(&endpoint);
-        if endpoint.is_some() {
-            return Ok(done("close (let go of it; it is still running)"));
+        if endpoint.is_none() {
+            self.saved_tabs().discard();
+            self.browsers.restored.take();
         }
-        self.saved_tabs().discard();
-        self.browsers.restored.take();
-        Ok(done(if instance.is_some() { "close" } else { "close (it was not running)" }))
+        Ok(instance.is_some())
     }
 }

@@ -2,9 +2,12 @@
 
 mod await_match;
 mod connect;
+mod download;
 mod navigate;
 mod on_page;
+mod settings;
 mod tabs;
+mod upload;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -14,6 +17,7 @@ use url::Url;
 
 use super::Browsers;
 use super::cdp::Transport;
+use super::download::{Download, directory_for};
 use super::instance::Instance;
 use super::page::Page;
 use super::tab::{Health, Tab};
@@ -37,6 +41,10 @@ struct Visit<'v> {
     notices: RefCell<Vec<String>>,
     /// Typed text that the reply must not hold.
     secret: RefCell<Option<String>>,
+    /// How many had begun before this command.
+    downloads_before: usize,
+    /// The downloads that the reply itself is about, and that are therefore no news.
+    told: RefCell<Vec<Rc<Download>>>,
 }
 
 /// The tab that a reply is about, its browser, and the URL that it had at first.
@@ -52,8 +60,25 @@ impl Browsers {
         deadline: Deadline,
     ) -> InBrowser {
         client.browsing.borrow_mut().news_heard.get_or_insert(self.ledger.news_count());
-        let (subject, notices, secret) = Default::default();
-        let visit = Visit { browsers: self, display, client, caller, request, deadline, subject, notices, secret };
+        let (subject, notices, secret, told) = Default::default();
+        let downloads_before = self.ledger.downloads.count();
+        let visit = Visit {
+            browsers: self,
+            display,
+            client,
+            caller,
+            request,
+            deadline,
+            subject,
+            notices,
+            secret,
+            downloads_before,
+            told,
+        };
+        if request.command.stirs_page() {
+            client.browsing.borrow_mut().downloads_before_action = downloads_before;
+            self.ledger.downloads.directory.replace(directory_for(caller));
+        }
         let reply = Box::pin(visit.run()).await.unwrap_or_else(|error| Reply::Failure(client.explain(error)));
         let mut reply = visit.conclude(reply).await;
         visit.secret.take().inspect(|secret| hide(secret, &mut reply));
@@ -92,11 +117,11 @@ impl Visit<'_> {
             BrowserCommand::Remote(command) => self.remote(command).await,
             BrowserCommand::Close => self.close().await,
             BrowserCommand::HandToUser(_) => self.select_tab(self.find_tab(None).await?.1.id, true).await,
-            BrowserCommand::Download { .. }
-            | BrowserCommand::Downloads
-            | BrowserCommand::Upload(_)
-            | BrowserCommand::Proxy { .. }
-            | BrowserCommand::ClearData => Err(Code::Unsupported.because("this command is not built yet")),
+            BrowserCommand::Download { url } => self.download(url.as_deref()).await,
+            BrowserCommand::Downloads => Ok(self.list_downloads()),
+            BrowserCommand::Upload(upload) => self.upload(upload).await.map(Reply::Acted),
+            BrowserCommand::Proxy { change } => self.proxy(change.as_ref()).await,
+            BrowserCommand::ClearData => self.clear_data().await,
             _ => self.on_page().await,
         }
     }
@@ -112,6 +137,10 @@ impl Visit<'_> {
     /// Makes a tab the one that the reply is about.
     fn turn_to(&self, instance: &Rc<Instance>, tab: Rc<Tab>) -> Rc<Page> {
         let url = tab.facts().url;
+        if self.request.command.stirs_page() {
+            tab.download_directory.replace(Some(directory_for(self.caller)));
+            instance.reclaim_downloads();
+        }
         let page = Rc::new(Page::new(tab, self.browsers.ledger.clone()));
         page.notices_walls.set(self.caller.switch("A11Y_CLI_WALLS").unwrap_or(true));
         self.subject.replace(Some(Subject(instance.clone(), page.clone(), url)));
@@ -119,9 +148,13 @@ impl Visit<'_> {
     }
 
     async fn conclude(&self, reply: Reply) -> InBrowser {
-        let mut outer = InBrowser { reply, tab: None, notices: self.notices.take(), names_tab: false };
+        let mut outer =
+            InBrowser { reply, tab: None, notices: self.notices.take(), downloads: Vec::new(), names_tab: false };
         let mut moved_on = None;
         if let Some(Subject(instance, page, url)) = self.subject.take() {
+            if self.request.command.stirs_page() {
+                instance.may_have_logged_in.notify_one();
+            }
             let limit = self.deadline.share(0.5);
             let is_silent = |failure: &Failure| matches!(failure.code, Code::AppUnresponsive | Code::Timeout);
             let looking = async {
@@ -147,12 +180,17 @@ impl Visit<'_> {
         let ledger = &self.browsers.ledger;
         let heard = self.client.browsing.borrow_mut().news_heard.replace(ledger.news_count());
         outer.notices.extend(heard.into_iter().flat_map(|heard| ledger.news_since(heard)).chain(moved_on));
+        let told = self.told.take();
+        let changed = heard.into_iter().flat_map(|heard| ledger.downloads_since(heard));
+        let untold = changed.filter(|download| !told.iter().any(|told| told.number == download.number));
+        outer.downloads = untold.map(|download| download.facts()).collect();
         outer
     }
 
     async fn remote(&self, command: &RemoteCommand) -> Result<Reply> {
         let (RemoteCommand::Status { session_id } | RemoteCommand::Close { session_id }) = command else {
             let (instance, _) = self.start().await?;
+            instance.has_had_remote.set(true);
             return Ok(
                 BrowserReply::Remote(instance.remotes.create(&instance.session, &self.browsers.control).await?).into()
             );

@@ -7,21 +7,15 @@ use crate::browser::address::url_for;
 use crate::browser::cdp::methods::{ActivateTarget, GetHistory, GoToEntry, Navigate, Reload, StopLoading};
 use crate::browser::page::{Page, Watch};
 use crate::browser::tab::{Health, Origin, Tab};
-use crate::command::{Load, Milestone, Reply, Snapshot};
+use crate::command::{DownloadState, Load, Milestone, Reply, Snapshot};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::observe;
 use crate::surface::Surface;
-use crate::tree::{self, quote};
+use crate::tree;
 
 /// How a navigation ends when the browser asks for a user name and password.
 const PROMPTING: &str = "net::ERR_INVALID_AUTH_CREDENTIALS";
-
-fn not_loaded(tab: &Tab, reason: &str) -> Error {
-    Code::NotFound
-        .because(format!("the page could not be loaded in {}: {reason}", tab.id))
-        .with_hint("check the address, and that its server is up")
-}
 
 /// Starts a navigation. A crashed page may be left, but a dialog has to be answered first.
 async fn set_off<T>(tab: &Tab, going: impl Future<Output = Result<T>>) -> Result<T> {
@@ -105,15 +99,25 @@ impl Visit<'_> {
         let tab = &page.tab;
         let going = async {
             let navigated = tab.session.call(Navigate { url: url.clone() }).await?;
-            match navigated.error_text {
-                _ if navigated.is_download => Err(Code::NoEffect
-                    .because(format!("{} is a download, not a page, so {} stays where it was", quote(&url), tab.id))
-                    .with_hint("the browser saves it in its download directory")),
-                Some(reason) if reason != PROMPTING => Err(not_loaded(tab, &reason)),
-                _ => Ok(()),
-            }
+            let Some(reason) = navigated.error_text.filter(|reason| reason != PROMPTING && !navigated.is_download)
+            else {
+                return Ok(());
+            };
+            // An error page that came after this reply would be taken for the end of the next navigation.
+            tab.outlast(|state| state.navigation).await;
+            let unreachable = tab.state.borrow().unreachable_url.clone();
+            Err(self.not_loaded(tab, &unreachable.unwrap_or(url), &reason))
         };
         self.travel(page, going, load).await
+    }
+
+    fn not_loaded(&self, tab: &Tab, url: &str, reason: &str) -> Error {
+        let instance = self.running().ok().flatten();
+        instance.and_then(|instance| instance.proxy.blame(url, reason)).unwrap_or_else(|| {
+            Code::NotFound
+                .because(format!("the page could not be loaded in {}: {reason}", tab.id))
+                .with_hint("check the address, and that its server is up")
+        })
     }
 
     pub(super) async fn step_through_history(&self, step: isize, load: Load) -> Result<Reply> {
@@ -150,17 +154,26 @@ impl Visit<'_> {
     async fn travel(&self, page: &Page, going: impl Future<Output = Result<()>>, load: Load) -> Result<Reply> {
         let (tab, limit) = (&page.tab, self.deadline.share(0.8));
         self.client.browsing.borrow_mut().last_acted = Some(tab.id);
-        let mut watch = Watch::of(tab);
+        let (mut watch, request) = (Watch::of(tab), tab.state.borrow().document_request.clone());
         limit.run(set_off(tab, going)).await.ok_or_else(|| {
             tab.session.tell(StopLoading {});
             Code::Timeout
                 .because(format!("no page came in time, so {} stays where it was", tab.id))
                 .with_hint("try again with a longer --timeout")
         })??;
+        if let Some(download) = self.download_in_place_of(tab, &request).await {
+            self.notice(format!("that is a download, not a page, so {} stays where it was", tab.id));
+            limit.run(download.ended()).await;
+            return match download.facts().state {
+                DownloadState::Running => Ok(done("navigate")),
+                _ => self.outcome_of(&download).await,
+            };
+        }
         {
             let state = tab.state.borrow();
-            if state.shows_error_page && state.wall_in_response.is_none() {
-                return Err(not_loaded(tab, state.load_error.as_deref().unwrap_or("the browser shows its error page")));
+            if let (Some(url), None) = (&state.unreachable_url, state.wall_in_response) {
+                let reason = state.load_error.as_deref().unwrap_or("the browser shows its error page");
+                return Err(self.not_loaded(tab, url, reason));
             }
             if let Some(status) = state.status.filter(|&status| status >= 400) {
                 self.notice(format!("the server answered with status {status}"));

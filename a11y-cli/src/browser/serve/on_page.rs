@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use tokio::sync::MutexGuard;
+
 use super::Visit;
 use crate::act::{self, Run};
 use crate::browser::cdp::methods::HandleDialog;
 use crate::browser::page::Page;
-use crate::browser::tab::Health;
+use crate::browser::tab::{Health, Tab};
 use crate::command::{
     ActCommand, Acted, Answer, BrowserCommand, BrowserReply, Handle, ObserveCommand, Reply, Route, Verb,
 };
@@ -17,7 +19,6 @@ use crate::tree::quote;
 
 impl Visit<'_> {
     pub(super) async fn on_page(&self) -> Result<Reply> {
-        let (client, deadline) = (self.client, self.deadline);
         let page = &*self.page(None).await?;
         let mut command = self.request.command.clone();
         if !matches!(command, BrowserCommand::Console { .. }) {
@@ -29,7 +30,23 @@ impl Visit<'_> {
             }
             command = command.about(self.handle_for(page, selector).await?)?;
         }
-        Ok(match &command {
+        let (request, choosers) = {
+            let state = page.tab.state.borrow();
+            (state.document_request.clone(), state.choosers)
+        };
+        let reply = self.answer_about(page, &command).await?;
+        if command.stirs_page() && !self.request.action().is_some_and(|action| action.no_wait) {
+            self.await_small_downloads(&page.tab, &request).await;
+        }
+        if page.tab.state.borrow().choosers > choosers {
+            self.notice("a file chooser is waiting; `browser upload FILE` completes it");
+        }
+        Ok(reply)
+    }
+
+    async fn answer_about(&self, page: &Page, command: &BrowserCommand) -> Result<Reply> {
+        let (client, deadline) = (self.client, self.deadline);
+        Ok(match command {
             BrowserCommand::Observe(ObserveCommand::Screenshot(request)) => {
                 Reply::Image(page.screenshot(client, self.caller, request, deadline).await?)
             }
@@ -56,7 +73,7 @@ impl Visit<'_> {
     }
 
     /// Gives the element that a selector matches a ref, so that it goes the way of every other.
-    async fn handle_for(&self, page: &Page, selector: &str) -> Result<Handle> {
+    pub(super) async fn handle_for(&self, page: &Page, selector: &str) -> Result<Handle> {
         let id = page.select(selector, self.deadline).await?;
         for hidden in [Hidden::None, Hidden::All] {
             let reading = Reading { hidden, ..Scope::Around(id.clone()).into() };
@@ -78,17 +95,23 @@ impl Visit<'_> {
             let refusal = Code::Unsupported.because("a page takes pointer and key events, not accessibility actions");
             return Err(refusal.with_hint("drop --via, or use a ref from the desktop's `snapshot`"));
         }
-        let _turn = self.deadline.share(0.8).run(page.tab.turn.lock()).await.ok_or_else(|| {
+        let _turn = self.take_turn(&page.tab).await?;
+        let _intercepting = page.tab.intercept_choosers();
+        act::act(page, self.client, &action, self.deadline).await
+    }
+
+    pub(super) async fn take_turn<'t>(&self, tab: &'t Tab) -> Result<MutexGuard<'t, ()>> {
+        let turn = self.deadline.share(0.8).run(tab.turn.lock()).await.ok_or_else(|| {
             Code::Timeout
                 .because("another action was still running in this tab, so nothing was done")
                 .with_hint("try again")
         })?;
         // A closed tab reads as empty, which is no reason to send it keys.
-        if let Some(obstacle) = page.tab.obstacle().filter(|_| page.tab.health() == Health::Closed) {
+        if let Some(obstacle) = tab.obstacle().filter(|_| tab.health() == Health::Closed) {
             return Err(obstacle);
         }
-        self.client.browsing.borrow_mut().last_acted = Some(page.tab.id);
-        act::act(page, self.client, &action, self.deadline).await
+        self.client.browsing.borrow_mut().last_acted = Some(tab.id);
+        Ok(turn)
     }
 
     async fn answer(&self, page: &Page, answer: Answer, text: Option<&str>) -> Result<Acted> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Health, Request, Tab, TabState, listen_to};
 use crate::browser::cdp::Session;
 use crate::browser::cdp::events::{Event, RemoteObject};
-use crate::browser::cdp::methods::{EnablePage, Resume};
+use crate::browser::cdp::methods::{Detach, EnablePage, Resume};
 use crate::command::Challenge;
 use crate::deadline::Deadline;
 
@@ -15,10 +15,23 @@ const PATIENCE_FOR_RESPONSE: Duration = Duration::from_secs(300);
 const PATIENCE_FOR_REQUEST: Duration = Duration::from_secs(2);
 /// A stream never ends, and neither does a body that the page does not read.
 const PATIENCE_FOR_BODY: Duration = Duration::from_millis(200);
+const ABORTED: &str = "net::ERR_ABORTED";
 /// The requests whose answers change what a page says.
 const AWAITED_REQUESTS: [&str; 5] = ["Document", "XHR", "Fetch", "Script", "Stylesheet"];
 
 impl Tab {
+    /// Its own, then those of its frames in other processes.
+    pub fn sessions(&self) -> Vec<Session> {
+        [self.session.clone()].into_iter().chain(self.frame_sessions.borrow().values().cloned()).collect()
+    }
+
+    /// As far as its frames are known.
+    pub fn holds_frame(&self, frame: &str) -> bool {
+        self.target == frame
+            || self.worlds.borrow().contains_key(frame)
+            || self.frame_sessions.borrow().contains_key(frame)
+    }
+
     pub fn owns(&self, session: &str) -> bool {
         let is_it = |own: &Session| own.id.as_deref() == Some(session);
         is_it(&self.session) || self.frame_sessions.borrow().values().any(is_it)
@@ -27,9 +40,17 @@ impl Tab {
     pub fn hear(&self, session: &str, event: Event) {
         let is_top = self.session.id.as_deref() == Some(session);
         match event {
+            Event::Attached(worker) if worker.target_info.r#type != "iframe" => {
+                let (parent, resumed) =
+                    (self.session.child(session), self.session.child(&worker.session_id).call(Resume {}));
+                tokio::task::spawn_local(async move {
+                    let _ = resumed.await;
+                    parent.tell(Detach { session_id: worker.session_id });
+                });
+            }
             Event::Attached(attached) => {
                 let (frame, session) = (attached.target_info.target_id, self.session.child(&attached.session_id));
-                session.tell(EnablePage {});
+                session.tell(EnablePage { enable_file_chooser_opened_event: true });
                 listen_to(&session);
                 session.tell(Resume {});
                 self.forget_frame(&frame);
@@ -39,6 +60,7 @@ impl Tab {
             Event::Crashed(_) if is_top => self.end(Health::Crashed),
             Event::Crashed(_) => self.session.connection.abandon(session),
             Event::FrameDetached(detached) => self.forget_frame(&detached.frame_id),
+            Event::ChooserOpened(opened) => self.note_chooser(session, opened),
             Event::Console(call) => {
                 let words: Vec<String> = call.args.iter().map(RemoteObject::summary).collect();
                 self.console.borrow_mut().add(&call.r#type, &words.join(" "));
@@ -91,7 +113,7 @@ impl TabState {
                 self.navigation = Some(Deadline::after(PATIENCE_FOR_RESPONSE));
             }
             Event::Committed(committed) if committed.frame.id == top => {
-                self.shows_error_page = committed.frame.unreachable_url.is_some();
+                self.unreachable_url.clone_from(&committed.frame.unreachable_url);
                 self.health = Health::Alive;
                 // Once the prompt is dismissed, the body of the refusal shows in place of the browser's blank page.
                 let stands =
@@ -127,7 +149,7 @@ impl TabState {
                 self.requests.remove(&ended.request_id);
                 if ended.request_id == self.document_request && ended.error_text.is_some() {
                     // A download or an empty response leaves the old page, and nothing commits.
-                    if ended.error_text.as_deref() == Some("net::ERR_ABORTED") {
+                    if ended.error_text.as_deref() == Some(ABORTED) {
                         self.arrive();
                     }
                     self.load_error = ended.error_text;
@@ -136,6 +158,11 @@ impl TabState {
             Event::DragStarted(drag) => self.dragged = Some(drag.data),
             _ => {}
         }
+    }
+
+    /// Whether a later request for its document than this one got a body, and yet no page came of it.
+    pub fn has_become_download_since(&self, request: &str) -> bool {
+        self.document_request != request && self.status == Some(200) && self.load_error.as_deref() == Some(ABORTED)
     }
 
     fn is_fetching_document(&self) -> bool {

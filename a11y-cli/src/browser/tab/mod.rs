@@ -1,11 +1,13 @@
 //! One tab: its sessions, and what its events have said.
 
+mod chooser;
 mod console;
 mod listen;
 mod response;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -23,6 +25,7 @@ use crate::error::{Code, Error, Result};
 use crate::surface::Sight;
 use crate::tree::{ElementId, quote};
 
+pub use chooser::{Chooser, FileInput};
 pub use console::Console;
 
 /// Of a dialog's message in a reply.
@@ -69,7 +72,8 @@ pub struct TabState {
     pub status: Option<u16>,
     /// Why that request failed.
     pub load_error: Option<String>,
-    pub shows_error_page: bool,
+    /// What the browser's error page stands for, if that is showing.
+    pub unreachable_url: Option<String>,
     /// What the response to that request gives away. It counts once its page shows.
     coming_wall: Option<Challenge>,
     pub wall_in_response: Option<Challenge>,
@@ -78,6 +82,8 @@ pub struct TabState {
     pub requests_sent: u64,
     /// The payload of a drag that the browser has left to us to carry.
     pub dragged: Option<Value>,
+    /// How many file choosers the page has asked for.
+    pub choosers: u64,
 }
 
 pub struct Tab {
@@ -100,6 +106,11 @@ pub struct Tab {
     pub worlds: RefCell<HashMap<String, Rc<World>>>,
     /// As the page was last seen.
     pub wall_in_page: Cell<Option<Challenge>>,
+    /// The latest that has not been given its files.
+    pub chooser: RefCell<Option<Chooser>>,
+    /// That of the last caller to act in it.
+    pub download_directory: RefCell<Option<PathBuf>>,
+    is_intercepting: Cell<bool>,
     is_driven: Cell<bool>,
     holds_focus: Cell<bool>,
     refs: Rc<Refs>,
@@ -108,7 +119,7 @@ pub struct Tab {
 impl Tab {
     pub fn new(id: TabId, info: TargetInfo, session: Session, origin: Origin, refs: Rc<Refs>) -> Self {
         // Dialogs are followed in every tab: one that opened unheard would look like a hang.
-        session.tell(EnablePage {});
+        session.tell(EnablePage { enable_file_chooser_opened_event: true });
         Self {
             id,
             target: info.target_id,
@@ -123,6 +134,9 @@ impl Tab {
             frame_sessions: RefCell::default(),
             worlds: RefCell::default(),
             wall_in_page: Cell::default(),
+            chooser: RefCell::default(),
+            download_directory: RefCell::default(),
+            is_intercepting: Cell::new(false),
             is_driven: Cell::new(false),
             holds_focus: Cell::new(false),
             refs,
@@ -237,6 +251,7 @@ impl Tab {
     pub fn forget_frame(&self, frame: &str) {
         if frame == self.target {
             self.wall_in_page.take();
+            self.chooser.take();
         }
         let mut worlds = self.worlds.borrow_mut();
         let gone: Vec<u64> =
@@ -263,7 +278,8 @@ impl TabState {
 }
 
 fn listen_to(session: &Session) {
-    session.tell(AutoAttach::to("iframe"));
+    // A new worker waits for us whether or not we attach to it, so we must, to let it go.
+    session.tell(AutoAttach::to(&["iframe", "worker", "worklet"]));
     session.tell(EnableRuntime {});
     session.tell(EnableLog {});
     // Only when requests start and end matters, so no bodies are kept.
