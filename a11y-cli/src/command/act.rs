@@ -303,7 +303,7 @@ fn one<'w>(words: &'w [String], what: &str) -> Result<&'w str> {
 
 fn some(words: &[String], what: &str) -> Result<Vec<String>> {
     if words.is_empty() || words.iter().any(String::is_empty) {
-        return Err(Code::Invalid.because(format!("a {what} is missing or empty")));
+        return Err(Code::Invalid.because(format!("the {what} is missing or empty")));
     }
     Ok(words.to_vec())
 }

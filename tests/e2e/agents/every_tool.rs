@@ -1,66 +1,7 @@
 //! The SDK's client drives all ten tools, from an empty environment and no display.
 
-use std::fs;
-use std::path::PathBuf;
-
+use super::machine::Machine;
 use super::*;
-use crate::runtime::container::Container;
-
-/// With no variables, files go to the user's real home and to /data, so both are replaced. The network has only loopback.
-const SETUP: &str = r#"
-mount -t tmpfs tmpfs /root
-if mkdir -p /data; then mount -t tmpfs tmpfs /data; fi
-python3 -c 'import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 1))'
-python3 /tmp/host.py /tmp >ports 2>&1 &
-"#;
-
-struct Machine {
-    host: Host,
-    site: String,
-    container: Container,
-}
-
-impl Machine {
-    fn start() -> Self {
-        let container = Container::start(&["sleep", "infinity"]);
-        let root = PathBuf::from(format!("/proc/{}/root", container.init));
-        for (from, to) in [("web/host.py", "tmp/host.py"), ("mcp/order.html", "tmp/order.html")] {
-            fs::copy(fixture(from), root.join(to)).unwrap();
-        }
-        container.run(SETUP).ok();
-        confine_browser(&root.join("root/.config"));
-        let port = await_some(|| Some(fs::read_to_string(root.join("tmp/ports")).ok()?.split_once(' ')?.0.to_owned()));
-        let host = Host::of(container.enter().args(["/tmp/a11y-cli", "--timeout", "60000", "mcp"]));
-        Self { host, site: format!("http://127.0.0.1:{port}"), container }
-    }
-
-    fn read(&self, path: &str) -> Vec<u8> {
-        fs::read(format!("/proc/{}/root{path}", self.container.init)).unwrap_or_default()
-    }
-
-    #[track_caller]
-    fn act(&mut self, arguments: Value) -> String {
-        self.host.ok("browser_action", arguments)
-    }
-
-    #[track_caller]
-    fn observe(&mut self, what: &str) -> String {
-        self.host.ok("browser_observe", json!({"observe": what}))
-    }
-
-    #[track_caller]
-    fn eval(&mut self, script: &str) -> String {
-        self.host.ok("browser_observe", json!({"observe": "evaluate", "script": script}))
-    }
-
-    /// Acts, and expects the page's own handlers to have logged this.
-    #[track_caller]
-    fn logs(&mut self, arguments: Value, entry: &str) {
-        self.eval("log.length = 0");
-        self.act(arguments);
-        await_eq(|| self.eval(&format!("log.map(String).includes({})", json!(entry))), "true");
-    }
-}
 
 #[test]
 fn every_tool_works_from_an_empty_environment() {
@@ -70,6 +11,8 @@ fn every_tool_works_from_an_empty_environment() {
     acting(&mut machine);
     tabs(&mut machine);
     handing_over(&mut machine);
+    files(&mut machine);
+    proxy(&mut machine);
 }
 
 fn desktop(machine: &mut Machine) {
@@ -181,4 +124,36 @@ fn handing_over(machine: &mut Machine) {
     assert_eq!(status(machine), "pending");
     hand(machine, json!({"cancel": true}));
     machine.logs(json!({"action": "click", "selector": "#add"}), "click1");
+}
+
+fn files(machine: &mut Machine) {
+    let saved = machine.host.ok("browser_download", json!({"url": format!("{}/note.txt", machine.site)}));
+    assert_eq!(machine.read(&saved), b"--help");
+    machine.act(json!({"action": "click", "name": "Receipt"}));
+    let receipt = machine.host.ok("browser_download", json!({"url": null}));
+    assert_eq!(machine.read(&receipt), b"paid");
+
+    machine.host.ok("browser_upload", json!({"files": [saved]}));
+    await_eq(|| machine.eval("log.includes('--help')"), "true");
+    let attach = ref_in(&machine.observe("snapshot"), "\"Attach\"");
+    machine.logs(json!({"action": "upload", "ref": attach, "files": receipt}), "paid");
+}
+
+fn proxy(machine: &mut Machine) {
+    let port = machine.proxy_port.clone();
+    // What the proxy saw of a visit, after this change.
+    let mut seen = |change: Value| {
+        machine.host.ok("browser_proxy", change);
+        machine.container.run(": >/tmp/proxied").ok();
+        machine.eval("fetch('note.txt', {cache: 'no-store'}).then((it) => it.text())");
+        String::from_utf8(machine.read("/tmp/proxied")).unwrap()
+    };
+    let http = json!({"enabled": false, "type": "http", "host": "127.0.0.1", "port": port});
+    assert!(!seen(http).contains("127.0.0.1"));
+    assert!(seen(json!({"enabled": true})).contains("/note.txt"));
+    assert!(!seen(json!({"bypass": "127.0.0.1"})).contains("127.0.0.1"));
+    let socks = json!({"type": "socks", "host": "127.0.0.1", "port": port, "bypass": "other.test"});
+    assert!(seen(socks).contains("SOCKS 127.0.0.1"));
+    assert!(!seen(json!({"enabled": "false"})).contains("127.0.0.1"));
+    assert!(machine.host.ok("browser_proxy", json!({})).starts_with("off socks5://"));
 }

@@ -5,6 +5,7 @@ mod connection;
 mod docs;
 mod every_tool;
 mod host;
+mod machine;
 mod streams;
 
 use serde_json::{Value, json};
