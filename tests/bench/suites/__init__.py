@@ -1,8 +1,19 @@
 """One module per suite. List a new one here to make it selectable and part of a whole run."""
 
-from . import browser, daemon, mcp, rows, runtime, screenshot, snapshot, step, text_entry
+from . import browser, daemon, mcp, rows, runtime, screenshot, snapshot, step, text_entry, web_work
 
 SUITES = {
     module.SUITE.name: module.SUITE
-    for module in (snapshot, screenshot, daemon, step, rows, text_entry, runtime, browser, mcp)
+    for module in (
+        snapshot,
+        screenshot,
+        daemon,
+        step,
+        rows,
+        text_entry,
+        runtime,
+        browser,
+        web_work,
+        mcp,
+    )
 }
