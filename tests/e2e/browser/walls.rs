@@ -49,7 +49,9 @@ fn a_wall_is_in_every_reply_for_as_long_as_it_stands() {
 
     let raise = "document.body.innerHTML = '<form><input autocomplete=one-time-code><button>Go</button></form>'";
     assert_eq!(web.json(&["eval", raise])["challenge"], "otp");
-    assert_eq!(web.json(&["eval", "document.forms[0].remove()"])["challenge"], Value::Null);
+    let later = "new Promise((done) => setTimeout(done, 50))";
+    assert_eq!(web.json(&["eval", &format!("await {later}; document.forms[0].remove()")])["challenge"], Value::Null);
+    assert_eq!(web.json(&["eval", &format!("{later}.then(() => {raise})")])["challenge"], "otp");
 
     // The browser's own prompt is on the desktop.
     assert_has(&web.ok(&["open", &web.url("basic")]), &["# needs_user http_auth: "]);

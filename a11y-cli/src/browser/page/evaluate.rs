@@ -47,7 +47,8 @@ impl Page {
                 timeout,
                 context_id: None,
             };
-            self.tab.call(evaluate).await.map_err(|error| {
+            self.has_looked_for_wall.set(false);
+            self.with_wall_behind(self.tab.call(evaluate), limit).await.map_err(|error| {
                 if limit.passed() { Code::Timeout.because("the script ran too long, and was stopped") } else { error }
             })
         };
@@ -61,6 +62,9 @@ impl Page {
             evaluated = run(format!("(async () => {{\n{script}\n}})()")).await?;
         }
         let result = unless_thrown(evaluated)?;
+        if result.r#type == "function" || result.subtype.as_deref() == Some("promise") {
+            self.has_looked_for_wall.set(false);
+        }
         let value = match result.object_id {
             None => result.value.or(result.unserializable_value.map(Value::from)).unwrap_or_default(),
             Some(object_id) => self.as_json(object_id).await?,

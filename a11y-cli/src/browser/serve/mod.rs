@@ -158,7 +158,7 @@ impl Visit<'_> {
             let limit = self.deadline.share(0.5);
             let is_silent = |failure: &Failure| matches!(failure.code, Code::AppUnresponsive | Code::Timeout);
             let looking = async {
-                if page.notices_walls.get() && !matches!(&outer.reply, Reply::Failure(failure) if is_silent(failure)) {
+                if !matches!(&outer.reply, Reply::Failure(failure) if is_silent(failure)) {
                     page.look_for_wall(limit).await;
                 }
             };
