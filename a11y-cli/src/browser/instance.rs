@@ -250,7 +250,9 @@ impl Instance {
         closed.insert(0, tab.clone());
         closed.truncate(MOST_REMEMBERED);
         if self.is_announcing.get() {
-            self.ledger.announce(format!("{} closed", tab.id));
+            if !tab.was_only_for_download() {
+                self.ledger.announce(format!("{} closed", tab.id));
+            }
             self.save_tabs();
         }
     }

@@ -94,6 +94,7 @@ impl Ledger {
         let tell = |item: &News| match item {
             News::Other(news) => Some(news.clone()),
             News::Download(_) => None,
+            News::Opened(tab) if tab.was_only_for_download() => None,
             News::Opened(tab) => {
                 let by = match tab.origin.get() {
                     Origin::Agent => return None,

@@ -23,6 +23,13 @@ impl Web {
         outcomes.contains("true")
     }
 
+    /// Leaves it in the page's `socket`. Through a proxy it takes a tunnel, as HTTPS does.
+    #[track_caller]
+    fn open_socket(&self, url: &str) {
+        let outcome = "new Promise((done) => socket.onopen = socket.onerror = (it) => done(it.type))";
+        assert_eq!(self.eval(&format!("socket = new WebSocket('{url}'); {outcome}")), "open");
+    }
+
     /// Whether WebRTC sends UDP to a server.
     fn sends_udp(&self) -> bool {
         let server = UdpSocket::bind("127.0.0.1:0").unwrap();
@@ -49,8 +56,7 @@ fn the_proxy_is_switched_under_a_live_page_and_nothing_goes_round_it() {
     assert_eq!(web.ok(&["proxy"]), "off");
     web.run(&["proxy", "on"]).fails("not_found");
     assert!(web.sends_udp());
-    let open_socket = format!("socket = new WebSocket('{}')", web.url("never"));
-    web.eval(&open_socket);
+    web.open_socket(&web.url("socket"));
 
     let set = web
         .desktop
@@ -61,8 +67,8 @@ fn the_proxy_is_switched_under_a_live_page_and_nothing_goes_round_it() {
     assert!(web.can_fetch("private/index.html"));
     assert_has(&http.requests(), &[&format!("GET {}", web.url("private/index.html"))]);
     assert!(!web.sends_udp());
-    web.eval(&open_socket);
-    await_eq(|| http.requests().contains("CONNECT 127.0.0.1:"), true);
+    web.open_socket(&web.named_url("socket"));
+    assert_has(&http.requests(), &["CONNECT site.test:"]);
 
     for wrong in ["http://p:99999", &format!("ftp://ann:{SECRET}@p:1"), &format!("http://ann:{SECRET}")] {
         assert_lacks(&web.run(&["proxy", "set", wrong]).fails("invalid"), &["w/rd"]);
@@ -75,6 +81,7 @@ fn the_proxy_is_switched_under_a_live_page_and_nothing_goes_round_it() {
     await_eq(|| web.eval("socket.readyState"), "3");
     assert_eq!(web.contents(&web.ok(&["download", &web.named_url("index.html")])), web.contents("index.html"));
     assert_has(&socks.requests(), &["SOCKS site.test:"]);
+    web.open_socket(&web.named_url("socket"));
     web.ok(&["proxy", "set", "--bypass", "example.com, 127.0.0.0/8"]);
     assert!(web.can_fetch("index.html"));
     assert_lacks(&socks.requests(), &["127.0.0.1"]);

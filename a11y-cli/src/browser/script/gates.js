@@ -19,6 +19,7 @@ const WIDGET_CLASSES = [
   "frc-captcha",
   "geetest_holder",
 ];
+const UNDRAWN_WIDGET = "[data-sitekey]:not(:has(*), [data-appearance], [data-execution])";
 const TOKEN_FIELDS = '[name$="captcha-response"], [name="cf-turnstile-response"]';
 /** Pixels. Anything smaller is a tracker, or a widget that has nothing to ask. */
 const SMALLEST_WIDGET = 24;
@@ -33,6 +34,17 @@ const SIGN_UP_PLACE = /sign[-_]?up|regist|subscri|newsletter/i;
 const PROVIDER_LINKS = ["oauth", "/auth/", "/sso", "saml", "openid"]
   .flatMap((part) => [`a[href*="${part}" i]`, `form[action*="${part}" i]`])
   .join();
+
+/** By parent, until the next check. @type {Map<Node | null, Element[]>} */
+export const knownLineages = new Map();
+
+/** All that hold an element which is no form, the nearest first. @param {Element} element */
+export function holdersOf(element) {
+  const parent = element.parentNode;
+  const holders = knownLineages.get(parent) ?? lineageOf(parent);
+  knownLineages.set(parent, holders);
+  return holders;
+}
 
 /** A form's fields hide its own properties. @param {Element} element @param {string} selector */
 export function selectIn(element, selector) {
@@ -61,7 +73,7 @@ export function isLoginAddress() {
 
 /** Its form, or else the nearest box that also holds a button. @param {Element} element */
 export function formOf(element) {
-  const holders = lineageOf(element).slice(1);
+  const holders = holdersOf(element);
   const form = holders.find((holder) => holder instanceof HTMLFormElement);
   // Some frameworks put the whole page in one form.
   const isWholePage = form && selectIn(form, "a, p").length > 20;
@@ -77,7 +89,7 @@ function namesOf(field) {
 
 /** A solved widget leaves its token in a field beside it. @param {Element} widget */
 function isUnsolved(widget) {
-  const near = lineageOf(widget).slice(0, 5);
+  const near = [widget, ...holdersOf(widget).slice(0, 4)];
   const tokens = near.map((holder) => selectIn(holder, TOKEN_FIELDS)).find((found) => found.length);
   return !tokens?.some((token) => /** @type {HTMLInputElement} */ (token).value);
 }
@@ -100,9 +112,13 @@ export function captchas(frames, inputs) {
   ];
   // A site's own picture of letters.
   const typed = named.filter((input) => input.type === "text" && isShown(input, 8));
-  return [...widgets.filter((it) => isShown(it, SMALLEST_WIDGET) && isUnsolved(it)), ...typed].map(
-    (element) => ({ element, challenge: "captcha" }),
-  );
+  // Its provider's script has yet to draw it.
+  const coming = boxes.filter((box) => box.matches(UNDRAWN_WIDGET) && isShown(box, 0));
+  return [
+    ...widgets.filter((it) => isShown(it, SMALLEST_WIDGET) && isUnsolved(it)),
+    ...coming,
+    ...typed,
+  ].map((element) => ({ element, challenge: "captcha" }));
 }
 
 /** @param {HTMLInputElement[]} fields those of one form */
@@ -153,13 +169,18 @@ export function credentialFields(inputs) {
         /user|one-time|pass/.test(input.autocomplete) ||
         CODE_NAME.test(namesOf(input))));
   const isField = (/** @type {HTMLInputElement} */ input) =>
-    TEXT_TYPES.has(input.type) && !input.readOnly && isRendered(input);
+    TEXT_TYPES.has(input.type) && !(input.readOnly && input.value) && isRendered(input);
+  /** @param {Element} form @param {Element} input */
+  const holds = (form, input) =>
+    input.getRootNode() === document
+      ? Node.prototype.contains.call(form, input)
+      : holdersOf(input).includes(form);
   const telling = isLoginAddress() ? inputs.slice(0, MOST_FIELDS) : inputs.filter(isTelling);
   const forms = new Set(
     telling.slice(0, MOST_FIELDS).map((input) => formOf(input) ?? document.body),
   );
   return [...forms].flatMap((form) => {
-    const fields = inputs.filter((input) => isField(input) && lineageOf(input).includes(form));
+    const fields = inputs.filter((input) => holds(form, input) && isField(input));
     const element = fields.findLast(
       (field) => isShown(field, 1) || field.autocomplete === "one-time-code",
     );

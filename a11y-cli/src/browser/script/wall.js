@@ -5,8 +5,10 @@ import {
   captchas,
   credentialFields,
   formOf,
+  holdersOf,
   isLoginAddress,
   isShown,
+  knownLineages,
   PUZZLE_FRAME,
   providerLinks,
   selectIn,
@@ -39,7 +41,17 @@ const MARGIN_NAME =
 const CONTENT = "article, main, [role=main]";
 /** Bytes of text that a page may have besides its gate, so that a Chinese character counts for three letters. */
 const ROOM = { besideMargin: 40, usual: 500, forGate: 1500 };
-const utf8 = new TextEncoder();
+const TWO_BYTES_OR_MORE = /[\u0080-\uffff]/g;
+const THREE_BYTES = /[\u0800-\uffff]/g;
+
+/** @param {string} text */
+function bytesOf(text) {
+  return (
+    text.length +
+    (text.match(TWO_BYTES_OR_MORE)?.length ?? 0) +
+    (text.match(THREE_BYTES)?.length ?? 0)
+  );
+}
 
 /** @param {Element} element */
 function isMargin(element) {
@@ -54,22 +66,25 @@ function isMargin(element) {
   );
 }
 
-/** Whether the text outside the form and the margins fits. Reading stops when it does not. @param {Element | null} form @param {number} room */
-function hasLittleElse(form, room) {
+/**
+ * Whether the text outside the form and the margins fits. Reading stops when it does not.
+ * @param {Element | null} form @param {number} room @param {Element[]} holders those of the form
+ */
+function hasLittleElse(form, room, holders = []) {
   /** Content that is marked as such, and stands apart from the gate, weighs more than a login page's small print. */
   const CONTENT_WEIGHT = 4;
-  const holders = new Set(lineageOf(form));
   /** @param {Node} node @param {number} weight @returns {boolean} */
   const fits = (node, weight) => {
-    if (node instanceof Text) room -= weight * utf8.encode(node.data.slice(0, 5000).trim()).length;
+    if (node instanceof Text) room -= weight * bytesOf(node.data.trim().slice(0, ROOM.forGate + 1));
     if (!(node instanceof Element) || node === form) return room >= 0;
-    const isApart = !holders.has(node);
+    const isApart = !holders.includes(node);
     if (
       isApart &&
       (NEVER_SHOWN.has(node.localName) || node.localName === "select" || isMargin(node))
     )
       return true;
-    if (!node.checkVisibility() && getComputedStyle(node).display !== "contents") return true;
+    if (isApart && !node.checkVisibility() && getComputedStyle(node).display !== "contents")
+      return true;
     const inner = isApart && node.matches(CONTENT) ? CONTENT_WEIGHT : weight;
     return childrenOf(node).every((child) => fits(child, inner));
   };
@@ -78,7 +93,7 @@ function hasLittleElse(form, room) {
 
 /** Whether it is in a layer that keeps the pointer from the page. @param {Element} element */
 function liesOverPage(element) {
-  const holders = lineageOf(element);
+  const holders = [element, ...holdersOf(element)];
   if (holders.some((holder) => holder.matches(":modal, [aria-modal=true]"))) return true;
   const isFixed = (/** @type {Element} */ it) => getComputedStyle(it).position === "fixed";
   const layer = holders.find(isFixed);
@@ -97,23 +112,24 @@ function wasRefused() {
   return [401, 403, 429, 503].includes(Reflect.get(entry ?? {}, "responseStatus"));
 }
 
+/** Whether the page is there for the sake of this element's form. @param {Element} element */
+function isAllThereIs(element) {
+  const [near, holders] = [formOf(element), holdersOf(element)];
+  const form = near && near !== document.body && hasOnlyForm(near) ? near : element;
+  const fits = (/** @type {number} */ room) => hasLittleElse(form, room, holders);
+  if (holders.some(isMargin)) return isLoginAddress() || fits(ROOM.besideMargin);
+  const saysSo = () => isLoginAddress() || selectIn(form, "h1").length > 0 || wasRefused();
+  return fits(ROOM.usual) || (saysSo() && fits(ROOM.forGate));
+}
+
 /** @param {Gate} gate */
 function blocks({ element, challenge }) {
-  if (liesOverPage(element)) return true;
+  if (isAllThereIs(element) || liesOverPage(element)) return true;
+  if (challenge !== "captcha") return false;
   if (element instanceof HTMLIFrameElement && PUZZLE_FRAME.test(element.src)) return true;
-  const near = formOf(element);
-  const form = near && near !== document.body && hasOnlyForm(near) ? near : element;
-  const focus = focusedElement();
   // A comment form's CAPTCHA is in the way only of one who has begun to comment.
-  if (challenge === "captcha" && near instanceof HTMLFormElement && lineageOf(focus).includes(near))
-    return true;
-  if (lineageOf(element).some(isMargin))
-    return hasLittleElse(form, ROOM.besideMargin) || isLoginAddress();
-  const hasHeading = form !== element && selectIn(form, "h1").length > 0;
-  return hasLittleElse(
-    form,
-    hasHeading || isLoginAddress() || wasRefused() ? ROOM.forGate : ROOM.usual,
-  );
+  const form = formOf(element);
+  return form instanceof HTMLFormElement && lineageOf(focusedElement()).includes(form);
 }
 
 /** The nearest box with a button may be the whole page's. @param {Element} holder */
@@ -145,15 +161,22 @@ export function wall() {
   const [frames, inputs] = [everywhere("iframe"), everywhere("input")];
   try {
     if (isInterstitial(frames)) return "bot_check";
-    const gates = [...captchas(frames, inputs), ...credentialFields(inputs), ...providerLinks()];
-    return gates.find(blocks)?.challenge ?? null;
+    const gate =
+      captchas(frames, inputs).find(blocks) ??
+      credentialFields(inputs).find(blocks) ??
+      providerLinks().find(blocks);
+    return gate?.challenge ?? null;
   } catch {
     // It is only advice, so a page too deep or too odd for it must still be read.
     return null;
+  } finally {
+    knownLineages.clear();
   }
 }
 
 /** Whether a wall inside this frame is a wall for the page. @param {Element} frame */
 export function isMainFrame(frame) {
-  return isShown(frame, 100) && blocks({ element: frame, challenge: "login" });
+  const isMain = isShown(frame, 100) && blocks({ element: frame, challenge: "login" });
+  knownLineages.clear();
+  return isMain;
 }

@@ -71,7 +71,9 @@ impl Visit<'_> {
 
     /// A link that is not whole is read as the current page would read it.
     async fn download_url(&self, address: &str) -> Result<Url> {
-        let whole = Url::parse(&url_for(address, "")?).ok().filter(|_| !address.starts_with('/'));
+        // `report.zip` is a file, though `zip` is a top-level domain.
+        let may_be_whole = address.contains(['/', ':']) && !address.starts_with('/');
+        let whole = Url::parse(&url_for(address, "")?).ok().filter(|_| may_be_whole);
         let url = match whole {
             Some(whole) => Some(whole),
             None if address.contains(char::is_whitespace) => None,

@@ -39,7 +39,7 @@ impl Visit<'_> {
             self.await_small_downloads(&page.tab, &request).await;
         }
         if page.tab.state.borrow().choosers > choosers {
-            self.notice("a file chooser is waiting; `browser upload FILE` completes it");
+            self.announce_chooser(&page.tab);
         }
         Ok(reply)
     }

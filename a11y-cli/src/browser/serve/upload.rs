@@ -12,10 +12,10 @@ use url::Url;
 use super::Visit;
 use crate::act::Run;
 use crate::browser::page::Page;
-use crate::browser::tab::Chooser;
+use crate::browser::tab::{Chooser, Tab};
 use crate::command::{Acted, Caller, Handle, Route, Upload, Verb};
 use crate::deadline::Deadline;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::resolve::{self, Purpose};
 use crate::surface::{Place, Scope, Surface};
 use crate::tree::quote;
@@ -23,6 +23,12 @@ use crate::tree::quote;
 /// For a click to open a chooser. A page may do that only within five seconds of it.
 const PATIENCE_FOR_CHOOSER: Duration = Duration::from_secs(5);
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
+
+fn scripts_picker() -> Error {
+    Code::Unsupported
+        .because("the page asked for files with a picker that only its dialog can answer")
+        .with_hint("show the tab, then click and fill in the dialog with the desktop's commands")
+}
 
 /// The absolute path of a file or directory that can be read.
 fn checked(caller: &Caller, given: &str) -> Result<PathBuf> {
@@ -75,9 +81,7 @@ impl Visit<'_> {
         };
         let input = chooser.input.ok_or_else(|| {
             page.tab.chooser.take();
-            Code::Unsupported
-                .because("the page asks for files with a picker that only its dialog can answer")
-                .with_hint("show the tab, then click and fill in the dialog with the desktop's commands")
+            scripts_picker()
         })?;
         page.give_files(&input, &files).await?;
         page.tab.chooser.take();
@@ -89,6 +93,13 @@ impl Visit<'_> {
         let count = if files.len() == 1 { "1 file".to_owned() } else { format!("{} files", files.len()) };
         let summary = format!("upload {count} to {}", reference.as_deref().unwrap_or("the chooser"));
         Ok(Acted { action: "upload".into(), summary, reference, via: Some(Route::Cdp), note: None, changes })
+    }
+
+    pub(super) fn announce_chooser(&self, tab: &Tab) {
+        match tab.chooser.borrow_mut().take_if(|chooser| chooser.input.is_none()).map(|_| scripts_picker()) {
+            Some(refusal) => self.notice(format!("{refusal}; {}", refusal.hint())),
+            None => self.notice("a file chooser is waiting; `browser upload FILE` completes it"),
+        }
     }
 
     async fn only_input(&self, page: &Page) -> Result<Handle> {

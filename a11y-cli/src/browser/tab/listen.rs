@@ -32,6 +32,12 @@ impl Tab {
             || self.frame_sessions.borrow().contains_key(frame)
     }
 
+    /// The browser closes a popup whose first page turns out to be a file.
+    pub fn was_only_for_download(&self) -> bool {
+        let state = self.state.borrow();
+        state.health == Health::Closed && state.url.is_empty()
+    }
+
     pub fn owns(&self, session: &str) -> bool {
         let is_it = |own: &Session| own.id.as_deref() == Some(session);
         is_it(&self.session) || self.frame_sessions.borrow().values().any(is_it)
