@@ -70,7 +70,10 @@ impl Config {
         let config: Self = toml::from_str(text).map_err(|error| {
             // The parser's own form quotes the line, which may hold a password.
             let before = &bytes[..error.span().map_or(0, |span| span.start)];
-            format!("line {}: {}", before.split(|&byte| byte == b'\n').count(), error.message())
+            // A no-break space or a curly quote looks like the plain one.
+            let lookalike = text.get(before.len()..).and_then(|rest| rest.chars().next()).filter(|c| !c.is_ascii());
+            let code = lookalike.map(|c| format!(", at the character U+{:04X}", u32::from(c))).unwrap_or_default();
+            format!("line {}{code}: {}", before.split(|&byte| byte == b'\n').count(), error.message())
         })?;
         let search = &config.browser.search;
         if !search.contains(QUERY_MARK) || !url::Url::parse(search).is_ok_and(|url| url.has_host()) {
@@ -96,6 +99,7 @@ mod tests {
             ("[browser]\nmax_tab = 3", "line 2: unknown field `max_tab`"),
             ("[browser]\n\nmax_tabs = 0", "line 3: "),
             ("[browser]\nsearch = \"https://example.com/\"", "browser.search must be a URL with %s"),
+            ("[browser]\nexecutable = “chrome”", "line 2, at the character U+201C: "),
             ("[\0b\0", "save it as UTF-8"),
         ] {
             let said = Config::parse(text.as_bytes()).unwrap_err();

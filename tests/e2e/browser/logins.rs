@@ -33,10 +33,10 @@ fn a_login_outlasts_the_browser_its_daemon_and_its_display_until_it_is_cleared()
         web.desktop.ok(&["display", "up", "--display", &web.desktop.number.name.to_string()]);
     });
     survives("killed_browser", &|| {
-        // The browser would take 30 seconds by itself, which is longer than this waits.
-        let is_saved = |name| {
-            let saved = std::fs::read(web.profile().join(name)).unwrap_or_default();
-            String::from_utf8_lossy(&saved).contains("killed_browser")
+        // A write to the database is complete once its journal is empty.
+        let is_saved = |name: &str| {
+            let read = |suffix| std::fs::read(web.profile().join(format!("{name}{suffix}"))).unwrap_or_default();
+            String::from_utf8_lossy(&read("")).contains("killed_browser") && read("-journal").is_empty()
         };
         await_eq(|| ["Default/Cookies", "Default/Network/Cookies"].into_iter().any(is_saved), true);
         signal(web.browser_pid(), Signal::KILL);

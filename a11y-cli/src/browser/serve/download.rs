@@ -114,7 +114,7 @@ impl Visit<'_> {
 
     /// Waits for its end.
     pub(super) async fn outcome_of(&self, download: &Rc<Download>) -> Result<Reply> {
-        let limit = self.deadline.share(0.97);
+        let limit = self.deadline.share(0.9);
         while limit.within(BETWEEN_REPORTS).run(download.ended()).await.is_none() && !limit.passed() {
             let facts = download.facts();
             Progress { name: facts.name, bytes: facts.size, total: facts.total }.report();

@@ -4,16 +4,16 @@ mod chooser;
 mod console;
 mod listen;
 mod response;
+mod state;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use serde_json::Value;
 use tokio::sync::{Mutex, watch};
 
-use super::cdp::events::{Dialog, TargetInfo};
+use super::cdp::events::TargetInfo;
 use super::cdp::methods::{AutoAttach, EmulateFocus, EnableLog, EnableNetwork, EnablePage, EnableRuntime};
 use super::cdp::{CdpError, Method, Session};
 use super::page::Pointer;
@@ -27,6 +27,7 @@ use crate::tree::{ElementId, quote};
 
 pub use chooser::{Chooser, FileInput};
 pub use console::Console;
+pub use state::TabState;
 
 /// Of a dialog's message in a reply.
 const LONGEST_MESSAGE: usize = 1000;
@@ -47,43 +48,6 @@ pub enum Health {
     Alive,
     Crashed,
     Closed,
-}
-
-#[derive(Debug)]
-pub struct Request {
-    /// Among all that the tab has sent.
-    pub place: u64,
-    /// After this it is taken for a long poll or a stream.
-    pub awaited_until: Deadline,
-}
-
-#[derive(Debug, Default)]
-pub struct TabState {
-    pub url: String,
-    pub title: String,
-    pub health: Health,
-    pub dialog: Option<Dialog>,
-    /// The top frame is on its way to another page, or has asked to be and is believed until then.
-    pub navigation: Option<Deadline>,
-    /// How many navigations of the top frame have committed or ended.
-    pub arrivals: u64,
-    /// The request for the top frame's latest document.
-    pub document_request: String,
-    pub status: Option<u16>,
-    /// Why that request failed.
-    pub load_error: Option<String>,
-    /// What the browser's error page stands for, if that is showing.
-    pub unreachable_url: Option<String>,
-    /// What the response to that request gives away. It counts once its page shows.
-    coming_wall: Option<Challenge>,
-    pub wall_in_response: Option<Challenge>,
-    /// The requests in flight that may change the page.
-    pub requests: HashMap<String, Request>,
-    pub requests_sent: u64,
-    /// The payload of a drag that the browser has left to us to carry.
-    pub dragged: Option<Value>,
-    /// How many file choosers the page has asked for.
-    pub choosers: u64,
 }
 
 pub struct Tab {
@@ -268,12 +232,6 @@ impl Tab {
             (state.health, state.dialog, state.navigation) = (health, None, None);
             state.requests.clear();
         });
-    }
-}
-
-impl TabState {
-    pub fn is_stopped(&self) -> bool {
-        self.dialog.is_some() || self.health != Health::Alive
     }
 }
 
