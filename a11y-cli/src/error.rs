@@ -82,10 +82,16 @@ impl Error {
         self
     }
 
+    pub fn has_own_hint(&self) -> bool {
+        self.hint.is_some()
+    }
+
     pub fn hint(&self) -> &str {
         self.hint.as_deref().unwrap_or(self.code.usual_hint())
     }
 }
+
+const PRIVATE_DESKTOP: &str = "run `a11y-cli display up`, and set DISPLAY to its desktop";
 
 impl From<a11y_display::Error> for Error {
     fn from(error: a11y_display::Error) -> Self {
@@ -102,6 +108,15 @@ impl From<a11y_display::Error> for Error {
             a11y_display::Error::NotInstalled { .. } => failure.with_hint("`a11y-cli display prepare` installs it"),
             a11y_display::Error::SeveralDisplays(_) => failure.with_hint("set DISPLAY to the one that you mean"),
             a11y_display::Error::DisplayTaken(_) => failure.with_hint("choose another with --display"),
+            a11y_display::Error::BuiltWithoutWayland => {
+                failure.with_hint(format!("install the .deb, or build with `--features wayland`; or {PRIVATE_DESKTOP}"))
+            }
+            a11y_display::Error::Xwayland => {
+                failure.with_hint(format!("set WAYLAND_DISPLAY and unset DISPLAY; or {PRIVATE_DESKTOP}"))
+            }
+            a11y_display::Error::MissingProtocol { .. } | a11y_display::Error::NoPositions => {
+                failure.with_hint(format!("act by ref with `--via accessibility`; or {PRIVATE_DESKTOP}"))
+            }
             _ => failure,
         }
     }

@@ -1,25 +1,23 @@
 //! The handle to a display. Its methods live beside the code that implements them.
 
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
-use x11rb::connection::RequestConnection;
-
-use crate::capture::Grabber;
+use crate::backend::Backend;
 use crate::input::Held;
-use crate::process::{Process, Stat};
-use crate::x11::{Events, Server, Worker, server_pid};
-use crate::{DisplayName, Event, Rect, Result, lock};
+use crate::process::Process;
+use crate::x11::X11;
+use crate::{DisplayName, Error, Event, Rect, Result};
+
+/// The most bytes of text that are read from or put on the clipboard.
+pub const CLIPBOARD_LIMIT: usize = 16 << 20;
 
 /// A connection to a display, usable from any number of threads.
 pub struct Display {
-    pub(crate) server: Server,
-    /// Started on first use, so that a probe or a screenshot pays for no thread.
-    events: Mutex<Option<Arc<Events>>>,
+    name: DisplayName,
+    pub(crate) backend: Box<dyn Backend>,
     /// Held for the whole of a gesture, so that input from two threads never interleaves.
     pub(crate) input: Mutex<Held>,
-    pub(crate) grabber: Mutex<Grabber>,
-    pub(crate) clipboard: Mutex<Option<Worker>>,
 }
 
 impl Display {
@@ -30,60 +28,57 @@ impl Display {
 
     /// Connects. `timeout` bounds this and every later wait for the server.
     pub fn connect_with_timeout(name: &DisplayName, timeout: Duration) -> Result<Self> {
-        Ok(Self {
-            server: Server::connect(name, timeout)?,
-            events: Mutex::default(),
-            input: Mutex::default(),
-            grabber: Mutex::default(),
-            clipboard: Mutex::default(),
-        })
+        let backend: Box<dyn Backend> = match name.wayland_socket() {
+            None => Box::new(X11::connect(name, timeout)?),
+            #[cfg(feature = "wayland")]
+            Some(socket) => Box::new(crate::wayland::Wayland::connect(name, socket, timeout)?),
+            #[cfg(not(feature = "wayland"))]
+            Some(_) => return Err(Error::BuiltWithoutWayland),
+        };
+        Ok(Self { name: name.clone(), backend, input: Mutex::default() })
     }
 
     pub fn name(&self) -> &DisplayName {
-        &self.server.name
+        &self.name
     }
 
     /// The screen as it is now; a viewer can resize it at any time.
     pub fn screen(&self) -> Result<Rect> {
-        self.server.screen()
+        self.backend.screen()
     }
 
     pub fn has_window_manager(&self) -> Result<bool> {
-        self.server.has_window_manager()
+        self.backend.has_window_manager()
     }
 
-    /// Whether the server accepts synthetic input.
-    pub fn has_input(&self) -> bool {
-        self.server.extensions.xtest
+    /// The means by which synthetic input reaches every window, or why it cannot.
+    pub fn check_input(&self) -> Result<&'static str> {
+        self.backend.check_input()
     }
 
-    /// The X server, if it is on this machine and in our pid namespace.
+    /// The X server or compositor, if it is on this machine and in our pid namespace.
     pub fn server_process(&self) -> Option<Process> {
-        Process::of(server_pid(self.name())?)
-    }
-
-    /// Whether this is Xwayland, where input and capture miss every native Wayland window.
-    pub fn is_xwayland(&self) -> bool {
-        server_pid(self.name()).and_then(Stat::of).is_some_and(|server| server.name == "Xwayland")
-            || matches!(self.server.conn.extension_information("XWAYLAND"), Ok(Some(_)))
+        Process::of(self.backend.server_pid()?)
     }
 
     /// Calls `listener` for every later event, on the event thread, which it must not block.
     ///
     /// If events cannot be watched, the listener gets [`Event::Disconnected`] at once.
     pub fn on_event(&self, listener: Box<dyn Fn(Event) + Send + Sync>) {
-        match self.events() {
-            Ok(events) => events.listen(listener),
-            Err(_) => listener(Event::Disconnected),
-        }
+        self.backend.on_event(listener);
     }
 
-    pub(crate) fn events(&self) -> Result<Arc<Events>> {
-        let mut slot = lock(&self.events);
-        match &*slot {
-            Some(events) => Ok(events.clone()),
-            None => Ok(slot.insert(Arc::new(Events::start(&self.server)?)).clone()),
+    /// The clipboard's text, or `None` if it is empty or holds something else.
+    pub fn clipboard_text(&self, deadline: Instant) -> Result<Option<String>> {
+        self.backend.clipboard_text(deadline)
+    }
+
+    /// Puts text on the clipboard, where it stays until it is replaced or this `Display` is dropped.
+    pub fn set_clipboard_text(&self, text: String) -> Result<()> {
+        if text.len() > CLIPBOARD_LIMIT {
+            return Err(Error::ClipboardTooLarge(CLIPBOARD_LIMIT));
         }
+        self.backend.set_clipboard_text(text)
     }
 }
 

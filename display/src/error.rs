@@ -44,11 +44,11 @@ pub enum Error {
     Connect { display: DisplayName, reason: String },
     #[error("display {display} does not admit this user: {reason}")]
     NotAdmitted { display: DisplayName, reason: String },
-    #[error("the X server does not answer")]
+    #[error("the display server does not answer")]
     ServerSilent,
-    #[error("the connection to the X server was lost: {0}")]
+    #[error("the connection to the display server was lost: {0}")]
     Disconnected(String),
-    #[error("the X server refused a request: {0}")]
+    #[error("the display server refused a request: {0}")]
     Refused(String),
     #[error("{program} is not installed (Debian package {package})")]
     NotInstalled { program: &'static str, package: &'static str },
@@ -56,6 +56,14 @@ pub enum Error {
     StartFailed { part: &'static str, reason: String },
     #[error("{0} is not supported by this display")]
     Unsupported(&'static str),
+    #[error("this is a Wayland session, and this a11y-cli was built without the `wayland` feature")]
+    BuiltWithoutWayland,
+    #[error("this is Xwayland, whose input and screenshots do not reach Wayland windows")]
+    Xwayland,
+    #[error("the compositor lacks {protocol}, which {purpose} needs")]
+    MissingProtocol { protocol: &'static str, purpose: &'static str },
+    #[error("the compositor does not tell where its windows are: it has no sway IPC socket")]
+    NoPositions,
     #[error("window {0} no longer exists")]
     NoWindow(WindowId),
     #[error("timed out waiting for {0}")]
@@ -90,11 +98,14 @@ impl Error {
             Self::Connect { .. }
             | Self::NotAdmitted { .. }
             | Self::Stopped(_)
+            | Self::BuiltWithoutWayland
             | Self::ServerSilent
             | Self::Disconnected(_)
             | Self::NotInstalled { .. }
             | Self::StartFailed { .. } => ErrorKind::Unavailable,
-            Self::Unsupported(_) => ErrorKind::Unsupported,
+            Self::Unsupported(_) | Self::Xwayland | Self::MissingProtocol { .. } | Self::NoPositions => {
+                ErrorKind::Unsupported
+            }
             Self::NoWindow(_) => ErrorKind::NotFound,
             Self::Timeout(_) | Self::TypingTimedOut { .. } | Self::TypingCancelled { .. } => ErrorKind::Timeout,
             Self::NoSpareKeycode(_) | Self::ClipboardTooLarge(_) => ErrorKind::Limit,

@@ -92,6 +92,16 @@ impl Rect {
         (!shared.is_empty()).then_some(shared)
     }
 
+    /// The smallest rectangle round both.
+    pub fn enclose(self, other: Rect) -> Rect {
+        Self::from_edges(
+            self.x.min(other.x),
+            self.y.min(other.y),
+            self.right().max(other.right()),
+            self.bottom().max(other.bottom()),
+        )
+    }
+
     /// What `covers` leave of the rectangle, as pieces that do not overlap.
     pub fn subtract(self, covers: &[Rect]) -> Vec<Rect> {
         let whole = if self.is_empty() { Vec::new() } else { vec![self] };

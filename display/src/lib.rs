@@ -1,29 +1,32 @@
 //! Windows, input, screenshots and the clipboard of a Linux desktop, and a private desktop to use
 //! them on.
 //!
-//! The library is synchronous, every wait is bounded, and no X11 type appears in its interface.
+//! The library is synchronous, every wait is bounded, and no X11 or Wayland type appears in its interface.
 
+mod backend;
 mod bar;
 mod capture;
-mod clipboard;
 mod display;
 mod error;
 mod geometry;
 mod input;
 mod keys;
+mod manage;
 mod name;
 mod paths;
 mod process;
 pub mod runtime;
 pub mod session;
+mod socket;
 pub mod vnc;
+#[cfg(feature = "wayland")]
+mod wayland;
 mod window;
 mod x11;
 
 pub use bar::{Bar, BarText};
 pub use capture::{Format, Label, Shot, ShotOptions, label_png};
-pub use clipboard::CLIPBOARD_LIMIT;
-pub use display::Display;
+pub use display::{CLIPBOARD_LIMIT, Display};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Margins, Point, Rect, Size};
 pub use input::{Button, Direction};

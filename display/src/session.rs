@@ -1,29 +1,34 @@
 //! Finding the buses that belong to a display, from nothing but its name.
 
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 
 use rustix::net::SocketAddrUnix;
 
 use crate::process::{self, Environ};
 use crate::runtime::{Record, TOKEN_VARIABLE};
-use crate::x11::connect_unix;
+use crate::socket::connect_unix;
+use crate::x11::Server;
 use crate::{Display, DisplayName};
 
-/// What makes each toolkit expose its widgets, and keeps it on this display.
-const SWITCHES: [(&str, Option<&str>); 12] = [
+/// What makes each toolkit expose its widgets.
+const SWITCHES: [(&str, Option<&str>); 8] = [
     ("ACCESSIBILITY_ENABLED", Some("1")),
     ("GNOME_ACCESSIBILITY", Some("1")),
     ("QT_ACCESSIBILITY", Some("1")),
     ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", Some("1")),
     ("SAL_USE_VCLPLUGIN", Some("gtk3")),
-    ("XDG_SESSION_TYPE", Some("x11")),
     ("NO_AT_BRIDGE", None),
     ("GTK_A11Y", None),
     // Qt 6.4 never starts its bridge when this is set.
     ("AT_SPI_BUS_ADDRESS", None),
-    ("WAYLAND_DISPLAY", None),
-    ("GDK_BACKEND", Some("x11")),
-    ("QT_QPA_PLATFORM", Some("xcb")),
+];
+
+/// What keeps each toolkit on this display: its value on X11, and on Wayland.
+const PLATFORM: [(&str, &str, &str); 3] = [
+    ("XDG_SESSION_TYPE", "x11", "wayland"),
+    ("GDK_BACKEND", "x11", "wayland,x11"),
+    ("QT_QPA_PLATFORM", "xcb", "wayland;xcb"),
 ];
 
 /// Our own desktops have no GPU. On software OpenGL, a GTK 4 app with an animation takes two cores
@@ -69,23 +74,27 @@ impl Session {
     }
 
     fn foreign(display: &Display) -> Self {
-        let (server, name) = (&display.server, display.name());
+        let (server, name) = (display.backend.as_x11().map(|x11| &x11.server), display.name());
         let mut session = Self {
             session_bus: None,
-            accessibility_buses: published_bus(display).into_iter().collect(),
+            accessibility_buses: server.and_then(published_bus).into_iter().collect(),
             display: name.clone(),
             runtime_dir: None,
-            authority: server.authority.as_ref().map(|found| found.path.display().to_string()),
+            authority: server
+                .and_then(|server| server.authority.as_ref())
+                .map(|found| found.path.display().to_string()),
             token: None,
         };
-        let manager = server.window_manager_pid().ok().flatten();
+        let manager =
+            server.map_or_else(|| display.backend.server_pid(), |server| server.window_manager_pid().ok().flatten());
         let apps = display.windows().unwrap_or_default().into_iter().filter_map(|window| window.pid);
         for pid in manager.into_iter().chain(apps) {
-            // A program on this display vouches for a bus, unless the bus was started for another.
-            session.adopt(&Environ::of(pid), |owner| owner.is_none_or(|owner| owner == name));
+            // A program on this display vouches for a bus, unless the bus was started for another X display.
+            session.adopt(&Environ::of(pid), |owner| server.is_none() || owner.is_none_or(|owner| owner == name));
         }
-        // Our own environment proves nothing: DISPLAY is often the only variable that was changed.
-        session.adopt(&Environ::of(std::process::id()), |owner| owner == Some(name));
+        // On X our own environment proves nothing: DISPLAY is often the only variable that was changed.
+        let is_own_session = DisplayName::of_wayland_session().as_ref() == Some(name);
+        session.adopt(&Environ::of(std::process::id()), |owner| is_own_session || owner == Some(name));
         session
     }
 
@@ -118,20 +127,24 @@ impl Session {
     /// The same for a person's shell, whose programs are not ours to end.
     pub fn shell_environment(&self) -> Vec<(String, Option<String>)> {
         let display = self.display.to_string();
+        let socket = self.display.wayland_socket();
         let own = [
-            ("DISPLAY", Some(display.as_str())),
+            ("WAYLAND_DISPLAY", socket.and_then(|socket| socket.file_name()?.to_str())),
             ("DBUS_SESSION_BUS_ADDRESS", self.session_bus.as_deref()),
-            ("XDG_RUNTIME_DIR", self.runtime_dir.as_deref()),
+            ("XDG_RUNTIME_DIR", socket.and_then(Path::parent).and_then(Path::to_str).or(self.runtime_dir.as_deref())),
         ];
+        // On Wayland the caller's DISPLAY stays, for apps that need Xwayland.
+        let x_display = socket.is_none().then_some(("DISPLAY", Some(display.as_str())));
+        let platform = PLATFORM.map(|(name, x11, wayland)| (name, Some(if socket.is_some() { wayland } else { x11 })));
+        let own = x_display.into_iter().chain(own).chain(platform);
         let authority = self.authority.as_deref().map(|path| ("XAUTHORITY", Some(path)));
-        let all = own.into_iter().chain(authority).chain(SWITCHES).chain(self.token.as_ref().map(|_| WITHOUT_GPU));
+        let all = own.chain(authority).chain(SWITCHES).chain(self.token.as_ref().map(|_| WITHOUT_GPU));
         all.map(|(name, value)| (name.to_owned(), value.map(str::to_owned))).collect()
     }
 }
 
 /// The address that the accessibility bus launcher left on the root window.
-fn published_bus(display: &Display) -> Option<String> {
-    let server = &display.server;
+fn published_bus(server: &Server) -> Option<String> {
     let reply = server.property(server.root, server.atoms.AT_SPI_BUS).ok()?.reply().ok()?;
     String::from_utf8(reply.value).ok().filter(|address| !address.is_empty())
 }

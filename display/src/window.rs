@@ -41,6 +41,8 @@ pub struct Window {
     pub frame: Rect,
     /// The part of `client` that is shadow.
     pub shadow: Option<Margins>,
+    /// The app does not know where the window is, and the display lists none of its popups.
+    pub isolated: bool,
     pub active: bool,
     /// Minimised, or on another workspace.
     pub minimized: bool,

@@ -12,3 +12,5 @@ mod passwords;
 mod refs;
 mod runtime;
 mod trouble;
+#[cfg(feature = "wayland")]
+mod wayland;

@@ -203,8 +203,8 @@ const CELLS: &[Cell] = &[
 ];
 
 /// Runs every cell, whatever the earlier ones did, and prints the route that each took.
-fn run(toolkit: Toolkit, via: &'static [&'static str], scale: u32) {
-    let column = Column { app: Controls::at_scale(toolkit, scale), via, route: RefCell::default() };
+pub fn run(app: Controls, via: &'static [&'static str]) {
+    let (toolkit, column) = (app.toolkit, Column { app, via, route: RefCell::default() });
     let passes = |(name, cell): &&Cell| {
         let passed = catch_unwind(AssertUnwindSafe(|| cell(&column))).is_ok();
         eprintln!("{toolkit:?} | {name} | {}", if passed { column.route.take() } else { "FAILED".into() });
@@ -221,17 +221,17 @@ macro_rules! columns {
 
             #[test]
             fn by_the_usual_routes() {
-                run(Toolkit::$toolkit, &[], 1);
+                run(Controls::at_scale(Toolkit::$toolkit, 1), &[]);
             }
 
             #[test]
             fn by_real_input() {
-                run(Toolkit::$toolkit, &["--via", "pointer"], 1);
+                run(Controls::at_scale(Toolkit::$toolkit, 1), &["--via", "pointer"]);
             }
 
             #[test]
             fn by_real_input_at_scale_2() {
-                run(Toolkit::$toolkit, &["--via", "pointer"], 2);
+                run(Controls::at_scale(Toolkit::$toolkit, 2), &["--via", "pointer"]);
             }
         }
     )*};

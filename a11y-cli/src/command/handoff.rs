@@ -85,6 +85,9 @@ pub struct HandoffReply {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub viewer_url: Option<String>,
+    /// Nothing on the screen shows the request.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_bar: bool,
     #[serde(flatten)]
     pub page: Option<ReturnedPage>,
 }
@@ -113,6 +116,9 @@ impl fmt::Display for HandoffReply {
                 write!(f, "pending: the person has control{reason}\n# `handoff wait` waits for their Done")?;
                 match &self.viewer_url {
                     Some(url) => write!(f, "\n# they can use the desktop at {url}"),
+                    None if self.no_bar => f.write_str(
+                        "\n# this display has no bar: tell them yourself, and that `a11y-cli handoff done` ends it",
+                    ),
                     None => f.write_str("\n# `display view` gives them a link to the desktop"),
                 }
             }

@@ -50,7 +50,12 @@ pub fn serve(display: &DisplayName) -> Result<()> {
 async fn run(display: &DisplayName) -> Result<()> {
     let files = Files::of(display)?;
     let connection = Display::connect(display).map_err(|error| {
-        Error::from(error).with_hint("check DISPLAY, or start a desktop with `a11y-cli display up`")
+        let error = Error::from(error);
+        if error.has_own_hint() {
+            error
+        } else {
+            error.with_hint("check DISPLAY, or start a desktop with `a11y-cli display up`")
+        }
     })?;
     let _only_one = claim(&files).await.map_err(cannot_start)?;
     let refs = Rc::new(Refs::open(&files.refs()).map_err(cannot_start)?);

@@ -107,7 +107,7 @@ impl Handoff {
         let presses = self.presses.clone();
         let bar = desktop.on_display(move |display| display.show_bar(text, move || presses.send_replace(()))).await?;
         plea.leave_on(desktop.display())?;
-        self.bar.replace(Some(bar));
+        self.bar.replace(bar);
         self.state.send_replace(State { status: HandoffStatus::Pending, plea, is_collected: false });
         let let_go = |display: &Display| {
             display.release_all();

@@ -106,7 +106,8 @@ impl Errand<'_> {
     fn report(&self) -> HandoffReply {
         let State { status, plea, .. } = self.state();
         let viewer_url = viewer::find(&self.handoff.display).map(|viewer| viewer.url());
-        HandoffReply { status, reason: plea.reason, viewer_url, page: None }
+        let no_bar = status == HandoffStatus::Pending && self.handoff.bar.borrow().is_none();
+        HandoffReply { status, reason: plea.reason, viewer_url, no_bar, page: None }
     }
 
     async fn in_browser(&self, browse: &Browse) -> InBrowser {

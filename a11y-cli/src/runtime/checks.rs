@@ -86,7 +86,10 @@ fn fix(subject: Subject, error: &Error, display: Option<&DisplayName>) -> String
         (_, Some(ours)) => {
             format!("run `a11y-cli display down`, then `display up`; logs are in {}", ours.logs.display())
         }
-        (Subject::Display, None) => "check DISPLAY and XAUTHORITY, or run `a11y-cli display up`".into(),
+        (_, None) if error.has_own_hint() && subject != Subject::Accessibility => error.hint().into(),
+        (Subject::Display, None) => {
+            "check DISPLAY and XAUTHORITY, or WAYLAND_DISPLAY; or run `a11y-cli display up`".into()
+        }
         (Subject::Accessibility, None) => {
             format!("install at-spi2-core and start the session under `dbus-run-session`; or {OWN_DESKTOP}")
         }
@@ -133,15 +136,13 @@ fn examine_display(name: &DisplayName, answers: &Sender<(Subject, Result<Proof>)
 }
 
 fn manager(display: &Display) -> Result<Proof> {
+    display.check_positions()?;
     let found = display.has_window_manager()?.then(|| proof("a window manager is running"));
     found.ok_or_else(|| missing("no window manager is running"))
 }
 
 fn input(display: &Display) -> Result<Proof> {
-    if display.is_xwayland() {
-        return Err(missing("this is Xwayland, whose input and screenshots do not reach Wayland windows"));
-    }
-    display.has_input().then(|| proof("XTEST is present")).ok_or_else(|| missing("the X server has no XTEST extension"))
+    Ok(proof(format!("{} is present", display.check_input()?)))
 }
 
 fn greet(display: &DisplayName, deadline: Deadline) -> Result<Proof> {

@@ -64,7 +64,9 @@ pub fn run(
 pub fn display_for(may_start: bool, deadline: Deadline) -> Result<DisplayName> {
     let display = DisplayName::discover()?.map(|display| mended(display, deadline)).transpose()?;
     match display {
-        Some(display) if !may_start || connect(&display, deadline).is_ok() => Ok(display),
+        Some(display) if !may_start || !display.could_be_started() || connect(&display, deadline).is_ok() => {
+            Ok(display)
+        }
         display if may_start => Ok(lifecycle::start(UpOptions { display, ..UpOptions::default() }, deadline)?.display),
         _ => Err(no_display()),
     }
@@ -95,11 +97,7 @@ fn discover() -> Result<DisplayName> {
 }
 
 fn no_display() -> Error {
-    let reason = match std::env::var_os("WAYLAND_DISPLAY") {
-        Some(name) if !name.is_empty() => "this is a Wayland session, which is not supported,",
-        _ => "DISPLAY is not set",
-    };
     Code::Unavailable
-        .because(format!("there is no display: {reason} and no desktop is running"))
+        .because("there is no display: DISPLAY is not set and no desktop is running")
         .with_hint("start one with `a11y-cli display up`, or launch an app")
 }

@@ -30,13 +30,15 @@ pub struct Bar {
 
 impl Display {
     /// Returns once the bar is on the screen. `pressed` is called from another thread.
-    pub fn show_bar(&self, text: BarText, pressed: impl Fn() + Send + 'static) -> Result<Bar> {
-        let conn = self.server.another_connection()?;
+    /// `None` on a display that can have no bar.
+    pub fn show_bar(&self, text: BarText, pressed: impl Fn() + Send + 'static) -> Result<Option<Bar>> {
+        let Some(server) = self.backend.as_x11().map(|x11| &x11.server) else { return Ok(None) };
+        let conn = server.another_connection()?;
         let screen = conn.setup().roots[usize::from(self.name().screen)].clone();
-        let mut windows = Windows::create(&conn, screen, self.server.atoms, Painter::new(text)?)?;
+        let mut windows = Windows::create(&conn, screen, server.atoms, Painter::new(text)?)?;
         windows.fit(&conn)?;
         // The only failure is a lost connection, which takes the windows with it.
-        Ok(Bar { _worker: Worker::spawn("x11-bar", conn, move |conn| _ = windows.serve(conn, pressed))? })
+        Ok(Some(Bar { _worker: Worker::spawn("x11-bar", conn, move |conn| _ = windows.serve(conn, pressed))? }))
     }
 }
 

@@ -3,16 +3,18 @@
 mod annotate;
 mod blank;
 mod encode;
-mod grab;
+mod pixels;
 mod relabel;
 mod segment;
 
 use serde::{Deserialize, Serialize};
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
-pub use self::grab::Grabber;
+#[cfg(feature = "wayland")]
+pub use self::encode::resize;
+pub use self::pixels::PixelFormat;
 pub use self::relabel::label_png;
-use crate::{Display, Error, Point, Rect, Result, lock};
+pub use self::segment::SharedMemory;
+use crate::{Display, Error, Point, Rect, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,18 +55,16 @@ pub struct Shot {
 }
 
 /// Rows of pixels with no padding, four bytes each: blue, green, red, unused.
-struct Canvas<'p> {
-    pixels: &'p mut [u8],
-    width: u32,
-    height: u32,
+pub struct Canvas<'p> {
+    pub pixels: &'p mut [u8],
+    pub width: u32,
+    pub height: u32,
 }
 
 impl Display {
     /// Proves that the screen can be read, without the cost of a screenshot.
     pub fn read_pixel(&self) -> Result<()> {
-        let server = &self.server;
-        server.conn.get_image(ImageFormat::Z_PIXMAP, server.root, 0, 0, 1, 1, !0)?.reply()?;
-        Ok(())
+        self.backend.read_pixel()
     }
 
     /// Captures what a person would see, popups included and the pointer left out.
@@ -78,7 +78,8 @@ impl Display {
         let scale = (f64::from(max_size) / f64::from(area.width.max(area.height))).min(1.0);
         let [width, height] = [area.width, area.height].map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
 
-        let bytes = lock(&self.grabber).with_pixels(&self.server, screen, area, |full| {
+        let mut bytes = Vec::new();
+        self.backend.with_pixels(screen, area, &mut |full| {
             let mut reduced;
             let mut canvas = if scale < 1.0 {
                 reduced = encode::resize(&full, width, height)?;
@@ -87,7 +88,7 @@ impl Display {
                 full
             };
             annotate::draw(&mut canvas, &options.labels, area, scale);
-            encode::encode(&canvas, options.format)
+            encode::encode(&canvas, options.format).map(|encoded| bytes = encoded)
         })?;
         Ok(Shot { bytes, width, height, scale, origin, clipped: area != region })
     }

@@ -1,42 +1,32 @@
-//! Memory shared with the X server.
+//! Memory shared with the server.
 
 use std::ffi::c_void;
+use std::os::fd::OwnedFd;
 use std::ptr;
 
 use rustix::fs::{MemfdFlags, ftruncate, memfd_create};
 use rustix::mm::{self, Advice, MapFlags, ProtFlags};
-use x11rb::connection::Connection;
-use x11rb::protocol::shm::ConnectionExt;
 
-use crate::x11::{Server, optional};
 use crate::{Error, Result};
 
-pub struct Segment {
-    pub id: u32,
+pub struct SharedMemory {
     pub len: usize,
     address: *mut c_void,
 }
 
 // SAFETY: the mapping belongs to this value alone, and any thread may use or unmap it.
-unsafe impl Send for Segment {}
+unsafe impl Send for SharedMemory {}
 
-impl Segment {
-    /// `None` if the server will not share memory with us.
-    pub fn attach(server: &Server, len: usize) -> Result<Option<Self>> {
+impl SharedMemory {
+    /// The memory, and the file by which the server maps it.
+    pub fn new(len: usize) -> Result<(Self, OwnedFd)> {
         let failed = |errno: rustix::io::Errno| Error::io("allocate memory for a screenshot")(errno.into());
-        let version = server.conn.shm_query_version()?.reply()?;
-        if (version.major_version, version.minor_version) < (1, 2) {
-            return Ok(None);
-        }
-        let id = server.conn.generate_id()?;
         let file = memfd_create("a11y-screenshot", MemfdFlags::CLOEXEC).map_err(failed)?;
         ftruncate(&file, len as u64).map_err(failed)?;
         let access = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: the kernel picks a fresh address, and the file is `len` bytes long.
         let address = unsafe { mm::mmap(ptr::null_mut(), len, access, MapFlags::SHARED, &file, 0) };
-        let segment = Self { id, len, address: address.map_err(failed)? };
-        let attached = optional(server.conn.shm_attach_fd(id, file, false)?.check())?;
-        Ok(attached.map(|()| segment))
+        Ok((Self { len, address: address.map_err(failed)? }, file))
     }
 
     pub fn bytes(&mut self) -> &mut [u8] {
@@ -53,7 +43,7 @@ impl Segment {
     }
 }
 
-impl Drop for Segment {
+impl Drop for SharedMemory {
     fn drop(&mut self) {
         // SAFETY: the range is our mapping, and no borrow of it outlives `self`.
         let _ = unsafe { mm::munmap(self.address, self.len) };

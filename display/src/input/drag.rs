@@ -24,11 +24,11 @@ impl Display {
         self.check_on_screen(to)?;
         held.buttons.remove(&button);
         let (source, target) = (self.window_at(from)?, self.window_at(to)?);
-        self.server.fake_motion(from)?;
-        self.server.fake_button(button.code(), true)?;
+        self.backend.send_motion(from)?;
+        self.backend.send_button(button, true)?;
         let moved = self.drag_along(from, to, [source, target], deadline);
-        self.server.fake_button(button.code(), false)?;
-        self.server.sync().and(moved)
+        self.backend.send_button(button, false)?;
+        self.backend.sync().and(moved)
     }
 
     fn drag_along(
@@ -38,7 +38,7 @@ impl Display {
         [source, target]: [Option<WindowId>; 2],
         deadline: Instant,
     ) -> Result<()> {
-        self.await_delivery()?;
+        self.backend.await_delivery()?;
         self.await_apps(&[source], deadline)?;
         thread::sleep(DRAG_HOLD);
         let between = |a: i32, b: i32, step| a + (b - a) * step / DRAG_STEPS;
@@ -48,8 +48,8 @@ impl Display {
         // also ignores motion that goes nowhere, hence the step back.
         let back = Point::new(to.x + (from.x - to.x).signum(), to.y + (from.y - to.y).signum());
         for (step, point) in path.chain([(DRAG_STEPS, back), (DRAG_STEPS, to)]) {
-            self.server.fake_motion(point)?;
-            self.server.sync()?;
+            self.backend.send_motion(point)?;
+            self.backend.sync()?;
             thread::sleep(DRAG_FRAME);
             match step {
                 // The source notices the drag and starts it.
@@ -67,8 +67,8 @@ impl Display {
     fn await_apps(&self, windows: &[Option<WindowId>], deadline: Instant) -> Result<()> {
         let never = AtomicBool::new(false);
         for &window in windows.iter().flatten() {
-            if self.await_receipt(window, deadline, &never)? {
-                self.await_rest(window, true, deadline.min(Instant::now() + APP_PATIENCE), &never)?;
+            if self.backend.await_receipt(window, deadline, &never)? {
+                self.backend.await_rest(window, true, deadline.min(Instant::now() + APP_PATIENCE), &never)?;
             }
         }
         (Instant::now() < deadline).then_some(()).ok_or(Error::Timeout("the app to follow the drag"))

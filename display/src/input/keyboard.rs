@@ -28,12 +28,8 @@ impl Display {
                     return Err(Error::TypingCancelled { typed, total });
                 }
                 let rest = &keys[typed..];
-                let keyboard = if in_time { typist.keyboard_with(rest, deadline)? } else { None };
-                let keyboard = keyboard.ok_or(Error::TypingTimedOut { typed, total })?;
-                let strokes = next_batch(rest).iter().map_while(|key| keyboard.strokes.get(key).copied());
-                let strokes: Vec<_> = strokes.collect();
-                typist.sending(|| keyboard.tap_all(&strokes))?;
-                typed += strokes.len();
+                let sent = if in_time { self.backend.tap(typist, next_batch(rest), rest, deadline)? } else { None };
+                typed += sent.ok_or(Error::TypingTimedOut { typed, total })?;
             }
             Ok(())
         })
@@ -48,28 +44,23 @@ impl Display {
                 if !typist.catch_up(deadline, &AtomicBool::new(false))? {
                     return Err(Error::Timeout("the app to read the previous key"));
                 }
-                typist.chord(chord, deadline, || Ok(()))?;
+                self.backend.chord(typist, chord, deadline, &|| Ok(()))?;
             }
             Ok(())
         })
     }
 
     /// Runs `inside`, which must only queue events, with a chord held down.
-    pub(super) fn holding(&self, chord: &Chord, deadline: Instant, inside: impl FnOnce() -> Result<()>) -> Result<()> {
-        self.with_typist(deadline, |typist| typist.chord(chord, deadline, inside))
-    }
-
-    /// Gives back keycodes that an interrupted call, or a killed process, left borrowed.
-    pub(super) fn reclaim_keycodes(&self) -> Result<()> {
-        Typist::new(self).return_keycodes(Instant::now())
+    pub(super) fn holding(&self, chord: &Chord, deadline: Instant, inside: impl Fn() -> Result<()>) -> Result<()> {
+        self.with_typist(deadline, |typist| self.backend.chord(typist, chord, deadline, &inside))
     }
 
     fn with_typist(&self, deadline: Instant, work: impl FnOnce(&mut Typist) -> Result<()>) -> Result<()> {
-        let mut typist = Typist::new(self);
+        let mut typist = Typist::new(&*self.backend);
         match work(&mut typist) {
             Err(error @ (Error::ServerSilent | Error::Disconnected(_))) => Err(error),
-            Err(error) => typist.return_keycodes(Instant::now()).and(Err(error)),
-            Ok(()) => typist.return_keycodes(deadline),
+            Err(error) => self.backend.restore_layout(&mut typist, Instant::now()).and(Err(error)),
+            Ok(()) => self.backend.restore_layout(&mut typist, deadline),
         }
     }
 }

@@ -4,15 +4,11 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use x11rb::protocol::xproto::{BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt, MOTION_NOTIFY_EVENT};
 
-use crate::x11::Server;
 use crate::{Chord, Display, Error, Point, Result};
 
 /// Milliseconds. Chromium takes two presses with one timestamp for the same press.
 const BETWEEN_CLICKS: u32 = 10;
-/// How long a click waits for the window manager to pass it on.
-const MANAGER_PATIENCE: Duration = Duration::from_secs(1);
 
 /// How long a click with a borrowed key held waits for the app.
 const HOLD_PATIENCE: Duration = Duration::from_secs(2);
@@ -38,7 +34,8 @@ pub enum Direction {
 }
 
 impl Button {
-    pub(super) fn code(self) -> u8 {
+    /// Its number in X and RFB.
+    pub(crate) fn code(self) -> u8 {
         match self {
             Self::Left => 1,
             Self::Middle => 2,
@@ -50,8 +47,8 @@ impl Button {
 }
 
 impl Direction {
-    /// X reports the wheel as four buttons.
-    fn code(self) -> u8 {
+    /// X and RFB report the wheel as four buttons.
+    pub(crate) fn code(self) -> u8 {
         match self {
             Self::Up => 4,
             Self::Down => 5,
@@ -92,15 +89,14 @@ impl FromStr for Direction {
 
 impl Display {
     pub fn pointer(&self) -> Result<Point> {
-        let pointer = self.server.conn.query_pointer(self.server.root)?.reply()?;
-        Ok(Point::new(pointer.root_x.into(), pointer.root_y.into()))
+        self.backend.position()
     }
 
     pub fn move_pointer(&self, to: Point) -> Result<()> {
         let _turn = self.begin_input()?;
         self.check_on_screen(to)?;
-        self.server.fake_motion(to)?;
-        self.server.sync()
+        self.backend.send_motion(to)?;
+        self.backend.sync()
     }
 
     /// Presses or releases a button where the pointer is. It stays down between calls.
@@ -111,8 +107,8 @@ impl Display {
         } else {
             held.buttons.remove(&button);
         }
-        self.server.fake_button(button.code(), down)?;
-        self.await_delivery()
+        self.backend.send_button(button, down)?;
+        self.backend.await_delivery()
     }
 
     /// Moves, then makes the buttons match an RFB mask. Each wheel bit that is set turns one notch.
@@ -135,16 +131,17 @@ impl Display {
         let mut held = self.begin_input()?;
         self.check_on_screen(at)?;
         held.buttons.remove(&button);
-        self.server.fake_motion(at)?;
+        self.backend.send_motion(at)?;
         let clicks = || {
             for earlier in 0..count {
                 if earlier > 0 {
-                    self.server.fake_pause(at, BETWEEN_CLICKS)?;
+                    self.backend.send_pause(at, BETWEEN_CLICKS)?;
                 }
-                self.server.fake_click(button.code())?;
+                self.backend.send_button(button, true)?;
+                self.backend.send_button(button, false)?;
             }
             // The app sees the modifiers of the moment when the manager lets each press through.
-            (0..count).try_for_each(|_| self.await_delivery())
+            (0..count).try_for_each(|_| self.backend.await_delivery())
         };
         match hold {
             Some(chord) => self.holding(chord, Instant::now() + HOLD_PATIENCE, clicks),
@@ -156,37 +153,13 @@ impl Display {
         Error::check_range("the number of wheel notches", notches, 0, 10_000)?;
         let _turn = self.begin_input()?;
         self.check_on_screen(at)?;
-        self.server.fake_motion(at)?;
-        (0..notches).try_for_each(|_| self.server.fake_click(direction.code()))?;
-        self.await_delivery()
-    }
-
-    /// A window manager holds each press back until it has moved the focus. Keys and pings sent
-    /// meanwhile would overtake it.
-    pub(super) fn await_delivery(&self) -> Result<()> {
-        match self.await_manager(Instant::now() + MANAGER_PATIENCE) {
-            Ok(()) | Err(Error::Timeout(_)) => self.server.sync(),
-            failed => failed,
-        }
+        self.backend.send_motion(at)?;
+        self.backend.send_wheel(direction, notches)?;
+        self.backend.await_delivery()
     }
 
     pub(super) fn check_on_screen(&self, point: Point) -> Result<()> {
         let screen = self.screen()?;
         screen.contains(point).then_some(()).ok_or(Error::OffScreen { point, screen })
-    }
-}
-
-impl Server {
-    pub(super) fn fake_motion(&self, to: Point) -> Result<()> {
-        self.fake(MOTION_NOTIFY_EVENT, 0, to.x as i16, to.y as i16)
-    }
-
-    pub(super) fn fake_button(&self, code: u8, down: bool) -> Result<()> {
-        self.fake(if down { BUTTON_PRESS_EVENT } else { BUTTON_RELEASE_EVENT }, code, 0, 0)
-    }
-
-    fn fake_click(&self, code: u8) -> Result<()> {
-        self.fake_button(code, true)?;
-        self.fake_button(code, false)
     }
 }

@@ -4,9 +4,9 @@ use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::backend::Backend;
 use crate::process::{self, poll_until};
-use crate::x11::Server;
-use crate::{Display, Error, Pong, Result, WindowId};
+use crate::{Error, Pong, Result, WindowId};
 
 /// How often a wait for an app that does not answer looks at its cancellation flag.
 const CANCEL_CHECK: Duration = Duration::from_millis(200);
@@ -17,7 +17,7 @@ const BLIND_WAIT: Duration = Duration::from_millis(100);
 /// Processor time, in hundredths of a second, after which a process that never rests has had its chance.
 const BUSY_TICKS: u64 = 25;
 
-impl Display {
+impl dyn Backend + '_ {
     /// Waits until a window has read its input, or has gone. False if the wait was cut short.
     pub(super) fn await_receipt(&self, window: WindowId, deadline: Instant, cancel: &AtomicBool) -> Result<bool> {
         let mut patience = CANCEL_CHECK;
@@ -40,8 +40,7 @@ impl Display {
 
     /// LibreOffice runs Return and every shortcut when it is next idle, after any keys that follow.
     fn defers_commands(&self, window: WindowId) -> Result<bool> {
-        let pid = Server::pid(self.server.ask_pid(window.0)?)?;
-        Ok(pid.and_then(process::Stat::of).is_some_and(|stat| stat.name == "soffice.bin"))
+        Ok(self.owner(window)?.and_then(process::Stat::of).is_some_and(|stat| stat.name == "soffice.bin"))
     }
 
     /// Waits until the window's process, and with `family` its descendants, have nothing to do.
@@ -49,30 +48,27 @@ impl Display {
     /// Input wakes a process. If it then sleeps right through a moment when the server sleeps too, it
     /// is not waiting for a reply, so it has emptied its queue. A round trip of ours would not show
     /// that: the server serves a quiet client again and again before a busy one.
-    pub(super) fn await_rest(
+    pub(crate) fn await_rest(
         &self,
         window: WindowId,
         family: bool,
         deadline: Instant,
         cancel: &AtomicBool,
     ) -> Result<bool> {
-        let server = &self.server;
-        let watch = |window, family| -> Result<_> {
-            let pid = Server::pid(server.ask_pid(window)?)?.filter(|_| server.extensions.res);
-            Ok(pid.and_then(|pid| Some((pid, Activity::of(pid, family)?))))
-        };
-        let (Some((app, app_start)), Some((x, x_start))) = (watch(window.0, family)?, watch(server.root, false)?)
+        let watch = |pid: Option<u32>, family| pid.and_then(|pid| Some((pid, Activity::of(pid, family)?)));
+        let (Some((app, app_start)), Some((server, server_start))) =
+            (watch(self.owner(window)?, family), watch(self.server_pid(), false))
         else {
             let end = Instant::now() + BLIND_WAIT;
             std::thread::sleep(end.min(deadline).saturating_duration_since(Instant::now()));
             return Ok(end <= deadline);
         };
         let rested = poll_until(deadline, || {
-            let (before, x_now) = (Activity::of(app, family), Activity::of(x, false).unwrap_or_default());
+            let (before, server_now) = (Activity::of(app, family), Activity::of(server, false).unwrap_or_default());
             let Some(now) = Activity::of(app, family) else {
                 return Ok(Some(true));
             };
-            let served = !x_now.awake || x_now.has_outworked(&x_start);
+            let served = !server_now.awake || server_now.has_outworked(&server_start);
             let done = (served && !now.awake && before.as_ref() == Some(&now)) || now.has_outworked(&app_start);
             Ok((done || cancel.load(Ordering::Relaxed)).then_some(done))
         })?;

@@ -98,7 +98,7 @@ pub fn down(display: &DisplayName, timeout: Duration) -> Result<bool> {
 /// Whether this is a local display that is ours, or that no server has.
 pub fn may_start_on(display: &DisplayName) -> bool {
     let is_vacant = || local_socket(display.number).is_err();
-    *display == DisplayName::local(display.number) && (Record::load(display).is_some() || is_vacant())
+    display.could_be_started() && (Record::load(display).is_some() || is_vacant())
 }
 
 /// Reads files only, so it is quick and cannot hang.

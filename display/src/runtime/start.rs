@@ -47,7 +47,7 @@ fn up_on(
     candidate: Option<Process>,
     deadline: Instant,
 ) -> Result<Running> {
-    if display != DisplayName::local(display.number) {
+    if !display.could_be_started() {
         return Err(Error::parse(&display.to_string(), "a local display such as :99"));
     }
     let dir = display.state_dir()?;

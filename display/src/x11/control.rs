@@ -4,15 +4,16 @@ use std::time::Instant;
 
 use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, Gravity, InputFocus, StackMode};
 
+use super::X11;
 use super::describe::ICONIC;
-use crate::{Display, Error, Point, Rect, Result, Size, Window, WindowId};
+use crate::backend::{Backend, Control, Windows};
+use crate::{Error, Point, Rect, Result, Size, Window, WindowId};
 
 /// Marks a request as the user's own wish, which focus-stealing prevention lets through.
 const FROM_PAGER: u32 = 2;
 
-impl Display {
-    /// Unminimises, raises and focuses a window. If it has a modal dialog, that gets the focus.
-    pub fn activate(&self, id: WindowId, deadline: Instant) -> Result<()> {
+impl Control for X11 {
+    fn activate(&self, id: WindowId, deadline: Instant) -> Result<()> {
         self.window(id)?;
         let conn = &self.server.conn;
         if !self.has_window_manager()? {
@@ -32,8 +33,7 @@ impl Display {
         })
     }
 
-    /// Asks a window to close, as its close button does. The app may refuse or ask first.
-    pub fn close(&self, id: WindowId) -> Result<()> {
+    fn close(&self, id: WindowId) -> Result<()> {
         self.window(id)?;
         // Sent to the app itself: a window manager would kill one that lacks the protocol.
         if !self.tell_app(id, self.server.atoms.WM_DELETE_WINDOW, x11rb::CURRENT_TIME)? {
@@ -42,11 +42,7 @@ impl Display {
         self.server.sync()
     }
 
-    /// Moves the frame's top left corner to `to`, or as near as the window manager allows.
-    pub fn move_window(&self, id: WindowId, to: Point, deadline: Instant) -> Result<()> {
-        for coordinate in [to.x, to.y] {
-            Error::check_range("a window's position", coordinate, -32_000, 32_000)?;
-        }
+    fn move_window(&self, id: WindowId, to: Point, deadline: Instant) -> Result<()> {
         self.place(id, deadline, |frame| Rect { x: to.x, y: to.y, ..frame })?;
         // A window manager may count the border that the window had before it was framed.
         let landed = self.window(id)?.frame;
@@ -57,16 +53,12 @@ impl Display {
         self.place(id, deadline, |frame| Rect { x: to.x - off_x, y: to.y - off_y, ..frame })
     }
 
-    /// Gives the frame this size, or the nearest that the app allows.
-    pub fn resize_window(&self, id: WindowId, size: Size, deadline: Instant) -> Result<()> {
-        for length in [size.width, size.height] {
-            Error::check_range("a window's width and height", length, 2, 32_000)?;
-        }
+    fn resize_window(&self, id: WindowId, size: Size, deadline: Instant) -> Result<()> {
         let (width, height) = (size.width as i32, size.height as i32);
         self.place(id, deadline, |frame| Rect { width, height, ..frame })
     }
 
-    pub fn maximize(&self, id: WindowId, deadline: Instant) -> Result<()> {
+    fn maximize(&self, id: WindowId, deadline: Instant) -> Result<()> {
         self.need_manager("maximising without a window manager")?;
         if self.window(id)?.minimized {
             self.activate(id, deadline)?;
@@ -74,13 +66,15 @@ impl Display {
         self.set_maximized(id, true, deadline)
     }
 
-    pub fn minimize(&self, id: WindowId, deadline: Instant) -> Result<()> {
+    fn minimize(&self, id: WindowId, deadline: Instant) -> Result<()> {
         self.need_manager("minimising without a window manager")?;
         self.tell_manager(id, self.server.atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0])?;
         self.wait_for("the window to be minimised", deadline, || Ok(self.window(id)?.minimized))?;
         self.await_manager(deadline)
     }
+}
 
+impl X11 {
     fn place(&self, id: WindowId, deadline: Instant, change: impl Fn(Rect) -> Rect) -> Result<()> {
         let managed = self.has_window_manager()?;
         if managed && self.window(id)?.maximized {

@@ -79,6 +79,7 @@ impl<'c> Question<'c> {
             client,
             frame: client.grow(decorations.unwrap_or_default()).shrink(shadow.unwrap_or_default()),
             shadow,
+            isolated: false,
             active: active == Some(top.client) && !minimized,
             minimized,
             maximized: maximized.iter().all(|state| states.contains(state)),

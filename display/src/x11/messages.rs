@@ -7,14 +7,11 @@ use x11rb::protocol::xproto::{
     ClientMessageEvent, ConfigureWindowAux, ConnectionExt, CreateWindowAux, EventMask, WindowClass, WindowWrapper,
 };
 
-use super::{optional, words};
-use crate::{Display, Error, Pong, Result, WindowId};
+use super::{X11, optional, words};
+use crate::{Error, Pong, Result, WindowId};
 
-impl Display {
-    /// Finds out whether the app has read all the events sent to it so far.
-    ///
-    /// A window that is destroyed before it answers gives [`Error::NoWindow`].
-    pub fn ping(&self, id: WindowId, deadline: Instant) -> Result<Pong> {
+impl X11 {
+    pub(super) fn ping_app(&self, id: WindowId, deadline: Instant) -> Result<Pong> {
         let events = self.events()?;
         let ping = events.expect_pong();
         let exists = || {
@@ -32,7 +29,7 @@ impl Display {
     ///
     /// It handles events in order, and moving a window that is not mapped is a request that every
     /// manager grants. Without a manager the server does so at once.
-    pub(crate) fn await_manager(&self, deadline: Instant) -> Result<()> {
+    pub(super) fn await_manager(&self, deadline: Instant) -> Result<()> {
         let (conn, root) = (&self.server.conn, self.server.root);
         let (class, plain) = (WindowClass::INPUT_ONLY, CreateWindowAux::new());
         let marker = WindowWrapper::create_window(conn, 0, root, 0, 0, 1, 1, 0, class, 0, &plain)?;

@@ -11,6 +11,7 @@ use x11rb::protocol::{shm, xkb, xtest};
 
 use super::authority::Authority;
 use super::{Conn, connect};
+use crate::name::Place;
 use crate::{DisplayName, Error, Rect, Result};
 
 x11rb::atom_manager! {
@@ -59,7 +60,7 @@ impl Server {
         let atoms = Atoms::new(&conn)?.reply()?;
         let [xtest, xkb, shm, res] = wanted.map(|name| matches!(conn.extension_information(name), Ok(Some(_))));
         // File descriptors and pids mean nothing on another machine.
-        let local = name.host.is_none();
+        let local = name.place == Place::Local;
         if xkb {
             xkb::use_extension(&conn, 1, 0)?;
         }

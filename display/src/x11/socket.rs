@@ -2,14 +2,13 @@
 
 use std::io::{self, IoSlice};
 use std::net::{TcpStream, ToSocketAddrs};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
-use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::net::{self, AddressFamily, Shutdown, SocketAddrUnix, SocketFlags, SocketType};
+use rustix::event::PollFlags;
+use rustix::net::{self, Shutdown, SocketAddrUnix};
 use x11rb::connection::Connection;
 use x11rb::errors::{ConnectError, ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::Event;
@@ -18,6 +17,8 @@ use x11rb::rust_connection::{DefaultStream, PollMode, RustConnection, Stream};
 use x11rb::utils::RawFdContainer;
 
 use super::authority;
+use crate::name::Place;
+use crate::socket::{Worker, connect_unix, ready};
 use crate::{DisplayName, Error, Result, paths, process};
 
 pub type Conn = RustConnection<TimedStream>;
@@ -28,23 +29,12 @@ pub struct TimedStream {
     timeout: Duration,
 }
 
-impl TimedStream {
-    fn ready(&self, flags: PollFlags, deadline: Option<Instant>) -> io::Result<bool> {
-        let ready = rustix::io::retry_on_intr(|| {
-            let left = deadline.map(|end| end.saturating_duration_since(Instant::now()));
-            let left = left.and_then(|left| Timespec::try_from(left).ok());
-            rustix::event::poll(&mut [PollFd::new(&self.inner, flags)], left.as_ref())
-        })?;
-        Ok(ready > 0)
-    }
-}
-
 impl Stream for TimedStream {
     fn poll(&self, mode: PollMode) -> io::Result<()> {
         let mut flags = PollFlags::empty();
         flags.set(PollFlags::IN, mode.readable());
         flags.set(PollFlags::OUT, mode.writable());
-        if self.ready(flags, Instant::now().checked_add(self.timeout))? {
+        if ready(&self.inner, flags, Instant::now().checked_add(self.timeout))? {
             return Ok(());
         }
         if mode.writable() {
@@ -67,14 +57,6 @@ impl Stream for TimedStream {
     }
 }
 
-/// Connects without blocking, which a stopped server with a full backlog would make us do.
-pub fn connect_unix(address: &SocketAddrUnix) -> io::Result<UnixStream> {
-    let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
-    let socket = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)?;
-    net::connect(&socket, address)?;
-    Ok(socket.into())
-}
-
 /// A socket to the local X server with this number, by its file or else its abstract name.
 pub fn local_socket(number: u16) -> io::Result<UnixStream> {
     let path = paths::x_socket(number);
@@ -84,11 +66,11 @@ pub fn local_socket(number: u16) -> io::Result<UnixStream> {
 
 /// The process that serves a display, if it is on this machine and in our pid namespace.
 pub fn server_pid(name: &DisplayName) -> Option<u32> {
-    process::peer(&name.host.is_none().then(|| local_socket(name.number).ok())??)
+    process::peer(&(name.place == Place::Local).then(|| local_socket(name.number).ok())??)
 }
 
 fn open(name: &DisplayName, timeout: Duration) -> io::Result<(DefaultStream, (Family, Vec<u8>))> {
-    let Some(host) = &name.host else {
+    let Place::Host(host) = &name.place else {
         return DefaultStream::from_unix_stream(local_socket(name.number)?);
     };
     let port = name.number.checked_add(6000).ok_or(io::ErrorKind::InvalidInput)?;
@@ -132,33 +114,15 @@ pub fn next_event(conn: &Conn, deadline: Option<Instant>) -> Result<Option<Event
         if let Some(event) = conn.poll_for_event()? {
             return Ok(Some(event));
         }
-        let ready = conn.stream().ready(PollFlags::IN, deadline);
-        if !ready.map_err(ConnectionError::from)? {
+        if !ready(&conn.stream().inner, PollFlags::IN, deadline).map_err(ConnectionError::from)? {
             return Ok(None);
         }
     }
 }
 
-/// A thread that serves a connection of its own. Dropping this hangs up, which ends the thread.
-pub struct Worker(OwnedFd);
-
 impl Worker {
     pub fn spawn(name: &str, conn: Conn, serve: impl FnOnce(&Conn) + Send + 'static) -> Result<Self> {
-        let start = || {
-            let socket = conn.stream().inner.as_fd().try_clone_to_owned()?;
-            thread::Builder::new().name(name.into()).spawn(move || {
-                serve(&conn);
-                let _ = net::shutdown(&conn.stream().inner, Shutdown::Both);
-            })?;
-            Ok(Self(socket))
-        };
-        start().map_err(Error::io("start a thread"))
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        let _ = net::shutdown(&self.0, Shutdown::Both);
+        Self::serving(name, conn.stream().inner.as_fd().try_clone_to_owned(), move || serve(&conn))
     }
 }
 

@@ -6,8 +6,9 @@
 use x11rb::protocol::xproto::{ConnectionExt, InputFocus, MapState, WindowClass};
 
 use super::describe::Question;
-use super::{Server, optional, words};
-use crate::{Display, Error, Point, Rect, Result, Window, WindowId};
+use super::{Server, X11, optional, words};
+use crate::backend::Windows;
+use crate::{Point, Rect, Result, Window, WindowId};
 
 /// A top-level window, before its properties are read.
 #[derive(Clone, Copy)]
@@ -115,19 +116,16 @@ impl Server {
     }
 }
 
-impl Display {
-    /// Top-level windows and popups, front to back.
-    pub fn windows(&self) -> Result<Vec<Window>> {
+impl Windows for X11 {
+    fn check_positions(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn windows(&self) -> Result<Vec<Window>> {
         Ok(self.server.stack()?.into_iter().map(|(_, window)| window).collect())
     }
 
-    pub(crate) fn window(&self, id: WindowId) -> Result<Window> {
-        let found = self.windows()?.into_iter().find(|window| window.id == id);
-        found.ok_or(Error::NoWindow(id))
-    }
-
-    /// The window that a click at `point` would reach.
-    pub fn window_at(&self, point: Point) -> Result<Option<WindowId>> {
+    fn window_at(&self, point: Point) -> Result<Option<WindowId>> {
         let (Ok(x), Ok(y)) = (point.x.try_into(), point.y.try_into()) else {
             return Ok(None);
         };
@@ -142,8 +140,11 @@ impl Display {
         Ok(exact.or_else(under_helper).map(|(_, window)| window.id))
     }
 
-    /// The top-level window that holds the keyboard focus.
-    pub fn focused_window(&self) -> Result<Option<WindowId>> {
+    fn owner(&self, id: WindowId) -> Result<Option<u32>> {
+        Ok(Server::pid(self.server.ask_pid(id.0)?)?.filter(|_| self.server.extensions.res))
+    }
+
+    fn focused_window(&self) -> Result<Option<WindowId>> {
         let Some(focused) = self.server.focused_outer()? else {
             return Ok(None);
         };

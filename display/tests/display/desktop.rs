@@ -47,7 +47,7 @@ fn up_is_safe_concurrently_and_down_leaves_nothing() {
     assert!(outcomes.iter().all(|running| running.size == options.size));
     assert!(runtime::started_displays().unwrap().contains(name));
     let display = connect(name);
-    assert!(display.has_window_manager().unwrap() && display.has_input());
+    assert!(display.has_window_manager().unwrap() && display.check_input().is_ok());
 
     let question = "--dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.GetAll string:org.a11y.Status";
     let status = ask_bus(&Session::find(&display).session_bus.unwrap(), question);

@@ -1,5 +1,7 @@
 //! A private desktop, and the binary run against it with nothing in its environment but what a test gives.
 
+#[cfg(feature = "wayland")]
+mod compositor;
 mod controls;
 mod reply;
 
@@ -8,6 +10,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 pub use a11y_test_support::*;
+#[cfg(feature = "wayland")]
+pub use compositor::Compositor;
 pub use controls::{Controls, Toolkit, fixture, serve};
 pub use reply::Reply;
 use tempfile::TempDir;
@@ -16,6 +20,9 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_a11y-cli");
 
 pub struct Desktop {
     pub number: Reservation,
+    /// Commands go to this, if there is one, and the number is left unused.
+    #[cfg(feature = "wayland")]
+    pub compositor: Option<Compositor>,
     home: TempDir,
 }
 
@@ -26,7 +33,12 @@ impl Desktop {
         for counter in ["refs", "tabs"] {
             let _ = std::fs::remove_file(number.name.state_dir().unwrap().join(counter));
         }
-        Self { number, home: TempDir::new().unwrap() }
+        Self {
+            number,
+            #[cfg(feature = "wayland")]
+            compositor: None,
+            home: TempDir::new().unwrap(),
+        }
     }
 
     pub fn start() -> Self {
@@ -51,6 +63,8 @@ impl Desktop {
             .env("HOME", self.home.path())
             .env("A11Y_CLI_SCREENSHOT_DIR", "shots")
             .env("GSETTINGS_BACKEND", "memory");
+        #[cfg(feature = "wayland")]
+        self.compositor.iter().for_each(|compositor| compositor.admit(&mut command));
         command
     }
 

@@ -57,7 +57,8 @@ fn a_missing_browser_is_a_warning_with_its_fix() {
 fn wayland_is_named_as_the_reason() {
     let container = container::Container::start(&["sleep", "infinity"]);
     let alone = container.run("WAYLAND_DISPLAY=wayland-0 a11y probe").json();
-    assert!(alone["ok"] == false && alone["problems"].to_string().contains("Wayland session"), "{alone}");
+    let reason = if cfg!(feature = "wayland") { "no Wayland compositor" } else { "without the `wayland` feature" };
+    assert!(alone["ok"] == false && alone["problems"].to_string().contains(reason), "{alone}");
 
     // Xwayland is known by its name, so Xvfb can stand in for it.
     container.run("ln -s /usr/bin/Xvfb Xwayland; ./Xwayland :0 -noreset >/dev/null 2>&1 &").ok();

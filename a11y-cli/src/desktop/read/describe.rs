@@ -1,6 +1,5 @@
 //! Filling in a node: what it really is, and what is inside it.
 
-use super::placement::enclose;
 use super::roles;
 use super::walk::{Visit, Walk, together};
 use crate::desktop::atspi::{Answer, Object, Optional, SpiRole, SpiState};
@@ -20,7 +19,7 @@ impl Walk<'_> {
         tokio::try_join!(self.name_and_value(&visit, &mut node), self.contents(&visit, &mut contents))?;
         node.children = contents.children;
         if visit.spi_role == SpiRole::Filler && node.bounds.is_none() {
-            node.bounds = node.children.iter().filter_map(|child| child.bounds).reduce(enclose);
+            node.bounds = node.children.iter().filter_map(|child| child.bounds).reduce(a11y_display::Rect::enclose);
         }
         node.states |= contents.states & (State::Partial | State::Sheet);
         node.note = node.note.or(contents.note);

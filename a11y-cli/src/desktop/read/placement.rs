@@ -73,12 +73,6 @@ impl Placement {
     }
 }
 
-/// The smallest rectangle round both.
-pub fn enclose(a: Rect, b: Rect) -> Rect {
-    let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-    Rect { x, y, width: a.right().max(b.right()) - x, height: a.bottom().max(b.bottom()) - y }
-}
-
 #[cfg(test)]
 mod tests {
     use a11y_display::{WindowId, WindowKind};
@@ -96,6 +90,7 @@ mod tests {
             client,
             frame,
             shadow: None,
+            isolated: false,
             active: true,
             minimized: false,
             maximized: false,

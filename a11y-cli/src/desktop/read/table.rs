@@ -2,7 +2,6 @@
 
 use a11y_display::{Point, Rect};
 
-use super::placement::enclose;
 use super::walk::{Context, Visit, Walk, together};
 use crate::desktop::HEADER_ROW;
 use crate::desktop::atspi::{Answer, Interface, Object, Optional, SpiRole, SpiState};
@@ -181,7 +180,7 @@ pub(super) fn row_of(id: ElementId, index: Option<u32>, cells: Vec<Node>) -> Nod
     for cell in &cells {
         row.states |= cell.states & of_row;
     }
-    row.bounds = cells.iter().filter_map(|cell| cell.bounds).reduce(enclose);
+    row.bounds = cells.iter().filter_map(|cell| cell.bounds).reduce(Rect::enclose);
     row.states.set(State::Hidden, row.bounds.is_none());
     Node { children: cells, ..row }
 }

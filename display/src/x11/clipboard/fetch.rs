@@ -5,7 +5,7 @@ use std::time::Instant;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, GetPropertyReply, Property};
 
-use super::CLIPBOARD_LIMIT;
+use crate::CLIPBOARD_LIMIT;
 use crate::x11::{Atoms, Conn, Server, latin1, next_event};
 use crate::{Error, Result};
 

@@ -8,23 +8,16 @@ use std::time::Instant;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, CreateWindowAux, EventMask, WindowClass};
 
-use crate::x11::{Conn, Server};
-use crate::{Display, Error, Result, lock};
+use super::{Conn, Server, X11};
+use crate::backend::Clipboard;
+use crate::{Result, lock};
 
-/// The most bytes of text that are read from or put on the clipboard.
-pub const CLIPBOARD_LIMIT: usize = 16 << 20;
-
-impl Display {
-    /// The clipboard's text, or `None` if it is empty or holds something else.
-    pub fn clipboard_text(&self, deadline: Instant) -> Result<Option<String>> {
+impl Clipboard for X11 {
+    fn clipboard_text(&self, deadline: Instant) -> Result<Option<String>> {
         fetch::fetch(&self.server, deadline)
     }
 
-    /// Puts text on the clipboard, where it stays until it is replaced or this `Display` is dropped.
-    pub fn set_clipboard_text(&self, text: String) -> Result<()> {
-        if text.len() > CLIPBOARD_LIMIT {
-            return Err(Error::ClipboardTooLarge(CLIPBOARD_LIMIT));
-        }
+    fn set_clipboard_text(&self, text: String) -> Result<()> {
         let mut owner = lock(&self.clipboard);
         *owner = Some(serve::own(&self.server, text)?);
         Ok(())
