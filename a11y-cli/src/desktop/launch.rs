@@ -35,6 +35,7 @@ struct Started {
 impl Desktop {
     pub async fn launch(&self, client: &Client, caller: &Caller, request: &Launch, deadline: Deadline) -> Result<Page> {
         let command = programs::command_line(caller, &request.program, &request.arguments)?;
+        self.survey(deadline).await;
         let before = self.windows()?;
         let mut watch = self.watch(&Scope::Visible).await;
         let started = self.spawn(caller, &command)?;
@@ -42,6 +43,7 @@ impl Desktop {
         let mut first_seen = None;
         let scope = loop {
             let exit = *started.exit.borrow();
+            self.survey(deadline).await;
             let windows = self.windows()?;
             match windows.iter().find(|window| is_launched(window, &before, &started, &request.program)) {
                 Some(window) => {

@@ -1,4 +1,4 @@
-//! The desktop as a surface: AT-SPI for what is in the windows, X for everything else.
+//! The desktop as a surface: AT-SPI for what is in the windows, the display for everything else.
 
 mod atspi;
 mod launch;
@@ -39,6 +39,9 @@ pub struct Desktop {
     /// The windows and apps last seen, to retire the refs of those that go.
     window_ids: RefCell<Vec<ElementId>>,
     app_names: RefCell<Vec<Arc<str>>>,
+    /// The windows that the apps last said they have, on a display that lists none.
+    surveyed: RefCell<Vec<Window>>,
+    last_window_id: Cell<u32>,
     window_events: tokio::sync::watch::Receiver<Event>,
     last_click: Cell<Option<(Point, Instant)>>,
     /// How long the last step has already waited for its effect.
@@ -65,6 +68,8 @@ impl Desktop {
             finding_bus: Default::default(),
             window_ids: RefCell::default(),
             app_names: RefCell::default(),
+            surveyed: RefCell::default(),
+            last_window_id: Cell::default(),
             window_events,
             last_click: Cell::default(),
             head_start: Cell::default(),
@@ -91,7 +96,7 @@ impl Desktop {
     }
 
     fn windows(&self) -> Result<Vec<Window>> {
-        let windows = self.display.windows()?;
+        let windows = if self.has_positions() { self.display.windows()? } else { self.surveyed.borrow().clone() };
         let before = self.window_ids.replace(windows.iter().map(read::id_of).collect());
         let now = self.window_ids.borrow();
         if before.iter().any(|id| !now.contains(id)) {
@@ -162,6 +167,7 @@ impl Surface for Desktop {
                     .because(complaint)
                     .with_hint("coordinates are screen pixels from the top left; `snapshot --bounds` shows them"));
             }
+            _ if !self.has_positions() => return Ok(Scope::Visible),
             Some(point) => self.display.window_at(point)?,
             None => self.display.focused_window()?,
         };

@@ -27,6 +27,11 @@ impl Desktop {
         };
         if let Some(handle) = request.of.handle() {
             let element = observe::single(self, client, handle, deadline).await?;
+            if element.node().is(State::Unplaced) {
+                return Err(Code::Unsupported
+                    .because(format!("the compositor does not tell where {handle} is on the screen"))
+                    .with_hint("take a screenshot of the whole screen"));
+            }
             let hidden = || {
                 Code::Covered
                     .because(format!("{handle} is out of view"))

@@ -100,7 +100,7 @@ impl Desktop {
 
     async fn frames_without_window(&self, watch: &Watch) -> usize {
         let (Some(app), Ok(windows)) = (&watch.app, self.display.windows()) else { return 0 };
-        if app.profile().await.is_err() {
+        if app.profile().await.is_err() || !self.has_positions() {
             return 0;
         }
         AppReader::frames_without_window(app, &windows).await.unwrap_or_default()

@@ -42,12 +42,13 @@ pub enum State {
     Inline,
     /// Not all of its contents were read. Its note says which.
     Partial,
+    /// Where it is on the screen is not known, so it has no bounds.
+    Unplaced,
 }
 
 impl State {
     /// These steer pruning and actions, and would only cost a reader bytes.
-    const UNPRINTED: States =
-        make_bitflags!(State::{Editable | Multiline | Clickable | Selectable | Popup | Sheet | Inline | Partial});
+    const UNPRINTED: States = make_bitflags!(State::{Editable | Multiline | Clickable | Selectable | Popup | Sheet | Inline | Partial | Unplaced});
 
     pub fn printed(states: States) -> impl Iterator<Item = &'static str> {
         (states & !Self::UNPRINTED).iter().map(<&str>::from)

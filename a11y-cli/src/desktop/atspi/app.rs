@@ -36,7 +36,7 @@ pub struct App {
     profile: OnceCell<Profile>,
     /// For calls that run the app's handlers, each with the app's number of windows when it was last used.
     action_connections: RefCell<Vec<(Connection, usize)>>,
-    /// Which X window each frame turned out to be. That never changes.
+    /// Which window each frame turned out to be. That never changes.
     pub frame_windows: RefCell<HashMap<Arc<str>, WindowId>>,
     /// Qt's context menus are in nobody's list of children, and are known only from their events.
     announced: RefCell<VecDeque<Arc<str>>>,
@@ -129,10 +129,14 @@ impl App {
     }
 
     pub(super) fn announce(&self, path: &str) {
+        self.forget_announced(path);
         let mut announced = self.announced.borrow_mut();
-        announced.retain(|known| **known != *path);
         announced.push_front(path.into());
         announced.truncate(MOST_ANNOUNCED);
+    }
+
+    pub fn forget_announced(&self, path: &str) {
+        self.announced.borrow_mut().retain(|known| **known != *path);
     }
 
     /// Oldest first, so that a menu comes before its submenus.

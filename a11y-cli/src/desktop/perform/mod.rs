@@ -9,6 +9,7 @@ mod scroll;
 mod sheet;
 mod subject;
 mod text;
+mod unplaced;
 mod value;
 mod verbs;
 

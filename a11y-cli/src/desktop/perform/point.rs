@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::Subject;
 use super::obstacle::covered_by;
 use super::subject::PATIENCE;
+use super::unplaced::NO_PLACE;
 use crate::desktop::quirks::Words;
 use crate::desktop::read::id_of;
 use crate::error::{Code, Result};
@@ -24,6 +25,9 @@ impl Subject<'_> {
         self.bring_forward().await?;
         if !self.reveal().await? {
             return Ok(Err("it is on a hidden page, or the app does not say where it is".into()));
+        }
+        if self.node().is(State::Unplaced) {
+            return Ok(Err(NO_PLACE.into()));
         }
         self.move_on_screen().await?;
         if !self.is_in_popup() && self.candidates().first().is_some_and(|point| !self.is_own_window_at(*point)) {
@@ -151,6 +155,9 @@ impl Subject<'_> {
 
     /// Fails with whatever is in the way of the likeliest point.
     pub async fn uncovered_point(&self) -> Result<Point> {
+        if self.node().is(State::Unplaced) {
+            return Err(Code::Unsupported.because(NO_PLACE));
+        }
         let mut first_obstacle = None;
         for point in self.candidates() {
             match self.obstacle_at(point).await? {

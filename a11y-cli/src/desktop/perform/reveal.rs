@@ -3,21 +3,21 @@
 use super::Subject;
 use crate::command::Verb;
 use crate::error::Result;
-use crate::surface::Located;
+use crate::surface::{Located, Outcome};
 use crate::tree::{ElementId, Node, Part, Role, State};
 
 /// Less of an element than this is not enough to aim at or to read.
 const SLIVER: i32 = 10;
 
-fn is_in_view(node: &Node) -> bool {
-    !node.is(State::Hidden) && node.bounds.is_some()
+pub fn is_in_view(node: &Node) -> bool {
+    !node.is(State::Hidden) && (node.bounds.is_some() || node.is(State::Unplaced))
 }
 
 impl Subject<'_> {
     /// False if there is no way to.
     pub async fn reveal(&mut self) -> Result<bool> {
         let was_in_view = is_in_view(self.node());
-        if was_in_view && self.node().bounds.is_some_and(|bounds| bounds.width.min(bounds.height) >= SLIVER) {
+        if was_in_view && self.node().bounds.is_none_or(|bounds| bounds.width.min(bounds.height) >= SLIVER) {
             return Ok(true);
         }
         if self.open_containers().await? && self.look_until(is_in_view).await? {
@@ -42,8 +42,8 @@ impl Subject<'_> {
             if opened && !opener.look_until(is_in_view).await? {
                 break;
             }
-            let Ok(point) = Box::pin(opener.reach()).await? else { break };
-            self.desktop.pointer_verb(&Verb::CLICK, point, self.deadline).await?;
+            opener.via = None;
+            let Outcome::Done(_) = Box::pin(opener.by_pointer(&Verb::CLICK)).await? else { break };
             self.catch_up().await;
             opened = true;
         }

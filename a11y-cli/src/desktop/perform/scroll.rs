@@ -220,7 +220,10 @@ impl Subject<'_> {
 
     /// A point in `area` where the wheel scrolls, and changes no value.
     pub fn wheel_point(&self, area: Rect) -> Result<Option<Point>> {
-        let Some(area) = area.intersect(self.desktop.display.screen()?) else { return Ok(None) };
+        let Some(area) = area.intersect(self.desktop.display.screen()?).filter(|_| !self.node().is(State::Unplaced))
+        else {
+            return Ok(None);
+        };
         let takes_wheel = |node: &&Node| {
             matches!(node.role, Role::Slider | Role::Spinbutton | Role::Tab)
                 || node.role == Role::Combobox && !node.is(State::Expanded)

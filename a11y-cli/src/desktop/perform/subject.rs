@@ -13,7 +13,7 @@ use crate::desktop::quirks::{self, Quirks};
 use crate::desktop::read::{AppReader, Placement, id_of, is_floating};
 use crate::error::{Code, Result};
 use crate::surface::{Hidden, Located, Reading, Scope, Sight};
-use crate::tree::{CellAddress, CellRange, ElementId, Node, State};
+use crate::tree::{CellAddress, CellRange, ElementId, Node, Role, State};
 
 /// How long the app gets to show the effect of a preparatory step, such as scrolling or focusing.
 pub const PATIENCE: Duration = Duration::from_millis(1500);
@@ -67,6 +67,12 @@ impl<'d> Subject<'d> {
     pub fn refuse_if_behind_modal(&self) -> Result<()> {
         let windows = self.app_windows()?;
         let blocks = |dialog: &&Node| {
+            if self.window.isolated {
+                // The display tells neither whose dialog it is nor whether it is modal, and may let its owner cover it.
+                let is_later = windows.iter().any(|window| id_of(window) == dialog.id && window.id > self.window.id);
+                return is_later
+                    && (dialog.is(State::Modal) || self.quirks.hides_modality && dialog.role == Role::Dialog);
+            }
             let window =
                 windows.iter().take_while(|other| other.id != self.window.id).find(|window| id_of(window) == dialog.id);
             let parents = std::iter::successors(window, |child| {
@@ -88,7 +94,7 @@ impl<'d> Subject<'d> {
 
     /// Raises and focuses its window, as a click would.
     pub async fn bring_forward(&mut self) -> Result<()> {
-        if self.window.active || self.is_in_popup() {
+        if self.window.active || self.is_in_popup() || !self.desktop.has_positions() {
             return Ok(());
         }
         self.raise().await

@@ -2,6 +2,7 @@
 
 use a11y_display::{Button, Point};
 
+use super::unplaced::NO_PLACE;
 use super::{BY_ACCESSIBILITY, BY_KEYBOARD, BY_POINTER, Subject, no_route};
 use crate::command::{Route, Verb};
 use crate::desktop::atspi::{Interface, Optional, SpiState};
@@ -19,6 +20,7 @@ impl Subject<'_> {
             self.dismiss_other_menus().await?;
         }
         self.bring_forward().await?;
+        self.need_active_window()?;
         let Some(object) = self.object.clone().filter(|_| !had_focus) else { return Ok(BY_ACCESSIBILITY) };
         if self.element.entry().in_sheet() && self.via != Some(Route::Pointer) {
             self.refuse_if_editing().await?;
@@ -71,6 +73,9 @@ impl Subject<'_> {
     /// Focuses a button without pressing it: the pointer goes down on it and comes up elsewhere.
     async fn focus_by_pointer(&mut self) -> Result<Outcome> {
         let node = self.node();
+        if node.is(State::Unplaced) {
+            return Ok(no_route(NO_PLACE));
+        }
         if !node.role.is_toggle() && !matches!(node.role, Role::Button | Role::Link) {
             return self.by_pointer(&Verb::CLICK).await;
         }
@@ -148,7 +153,7 @@ impl Subject<'_> {
             // The focus is for the keys that usually follow. The text can be set without it.
             let via = self.via.take();
             match self.focus().await {
-                Err(error) if error.code != Code::NoEffect => return Err(error),
+                Err(error) if !matches!(error.code, Code::NoEffect | Code::Unsupported) => return Err(error),
                 _ => self.via = via,
             }
             let windows = self.window_count()?;

@@ -2,6 +2,7 @@
 
 use a11y_display::Point;
 
+use super::reveal::is_in_view;
 use super::{BY_ACCESSIBILITY, BY_KEYBOARD, BY_POINTER, Subject, no_route};
 use crate::command::{Route, Verb};
 use crate::desktop::atspi::{Interface, Object, Optional};
@@ -56,6 +57,7 @@ impl Subject<'_> {
     pub async fn by_pointer(&mut self, verb: &Verb) -> Result<Outcome> {
         match self.aim().await? {
             Ok(point) => self.desktop.pointer_verb(verb, point, self.deadline).await,
+            Err(_) if verb.is_plain_click() && self.node().is(State::Unplaced) => self.click_by_keys().await,
             Err(no_route) => Ok(no_route),
         }
     }
@@ -77,7 +79,9 @@ impl Subject<'_> {
             if is_forced {
                 self.bring_forward().await?;
                 // What covers it would stop a person, so it stops an action too. Only GTK 4 ignores one on a hidden page.
-            } else if let (Err(reason), Presence::ContainsItself) = (self.reach().await?, self.quirks.presence) {
+            } else if let (Err(reason), Presence::ContainsItself) = (self.reach().await?, self.quirks.presence)
+                && !(self.node().is(State::Unplaced) && is_in_view(self.node()))
+            {
                 return Ok(Outcome::NoRoute(reason));
             }
             if self.run_action(index).await? {

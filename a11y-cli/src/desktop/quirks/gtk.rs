@@ -29,6 +29,7 @@ pub const GTK4: Quirks = Quirks {
     locates_text: false,
     recycles_rows: true,
     leaks_passwords: true,
+    frames_include_shadows: false,
     misplaced_popovers: true,
     true_hit_test: true,
     click_actions: &["click", "toggle"],

@@ -66,6 +66,10 @@ pub struct Quirks {
     pub fleeting_tree_cells: bool,
     /// `GetText` gives a masked entry's real text, and its role may be plain text.
     pub leaks_passwords: bool,
+    /// A frame's extents take in the shadow that the app draws round its window.
+    pub frames_include_shadows: bool,
+    /// A modal dialog does not say that it is one.
+    pub hides_modality: bool,
     /// Popovers have windows of their own, and report coordinates that are not theirs.
     pub misplaced_popovers: bool,
     /// Open context menus are no one's children.
@@ -111,6 +115,8 @@ pub const STANDARD: Quirks = Quirks {
     locates_text: true,
     recycles_rows: false,
     leaks_passwords: false,
+    frames_include_shadows: true,
+    hides_modality: false,
     misplaced_popovers: false,
     unlisted_popups: false,
     shifted_widgets: false,

@@ -6,6 +6,8 @@ use super::{Quirks, STANDARD, SetText};
 
 pub const QT: Quirks = Quirks {
     every_box_clips: true,
+    frames_include_shadows: false,
+    hides_modality: true,
     unlisted_popups: true,
     fleeting_tree_cells: true,
     combobox_named_by_value: true,

@@ -89,7 +89,7 @@ impl Walk<'_> {
             Some(facts) => {
                 is_simple
                     && role != Role::Text
-                    && facts.children <= 2
+                    && facts.children <= if self.is_isolated && self.quirks.misplaced_popovers { 1 } else { 2 }
                     && gtk::is_plain_name(&facts.name)
                     && facts.states.contains(SpiState::Focusable)
             }
@@ -111,7 +111,7 @@ impl Walk<'_> {
         }
         // A closed menu's entries are many, and none can be showing unless a popup is.
         if role == Role::Menu
-            && self.popups.is_empty()
+            && !self.may_have_popups()
             && !inner.reads_hidden
             && inner.parent == Role::Menu
             && self.quirks.words == Words::Labels

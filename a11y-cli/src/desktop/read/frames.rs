@@ -1,4 +1,4 @@
-//! Which X window each of an app's top-level objects is. AT-SPI does not say.
+//! Which window each of an app's top-level objects is. AT-SPI does not say.
 
 use std::rc::Rc;
 
@@ -18,7 +18,7 @@ pub struct Frame {
     pub role: SpiRole,
     pub name: String,
     pub is_modal: bool,
-    is_active: bool,
+    pub is_active: bool,
     pub extents: Rect,
 }
 
@@ -40,6 +40,12 @@ impl Frame {
         }))
     }
 
+    /// A menu, list or tooltip, as far as the app's own word goes.
+    pub fn is_popup(&self) -> bool {
+        self.name.is_empty() && self.role == SpiRole::Window
+            || matches!(self.role, SpiRole::PopupMenu | SpiRole::Menu | SpiRole::List | SpiRole::ToolTip)
+    }
+
     pub fn placement(&self, window: &Window) -> (Placement, f64) {
         Placement::of_frame(self.extents, window, self.object.app.quirks().coordinates != 0)
     }
@@ -50,9 +56,11 @@ impl Frame {
         let same_title = !self.name.is_empty()
             && (window.title == self.name || self.name.starts_with(&window.title) && !window.title.is_empty());
         let same_size = size_error <= SIZE_TOLERANCE;
-        let same_place = same_size && placement.offset() <= SIZE_TOLERANCE / 4.0;
+        let same_place = same_size && !window.isolated && placement.offset() <= SIZE_TOLERANCE / 4.0;
         let is_plausible = match window.kind {
             _ if !same_process => same_title && same_size,
+            // Its shadow is of unknown size, and its position says nothing.
+            _ if window.isolated => !self.is_popup(),
             WindowKind::Popup | WindowKind::Tooltip => same_place,
             _ => same_title || same_place || same_size && self.object.app.quirks().coordinates != 0,
         };

@@ -1,16 +1,19 @@
-//! Reading the desktop: X says which windows there are and in what order, AT-SPI what is in them.
+//! Reading the desktop: the display says which windows there are and in what order, AT-SPI what is in them.
 
 mod describe;
 mod frames;
+mod isolated;
 mod name;
 mod page_table;
 mod placement;
+mod popups;
 mod recycled;
 mod roles;
 mod shape;
 mod sheet;
 mod table;
 mod text;
+mod unlisted;
 mod walk;
 mod window;
 
@@ -40,6 +43,7 @@ pub(super) struct Plan<'p> {
     pub windows: &'p [Window],
     pub display: &'p Display,
     pub screen: Rect,
+    pub has_positions: bool,
     pub deadline: Deadline,
 }
 
@@ -48,11 +52,12 @@ pub(super) fn is_floating(window: &Window) -> bool {
 }
 
 impl Plan<'_> {
-    /// What the windows in front of this one cover, popups too. For one that is not shown, that is everything.
+    /// What the windows in front of this one cover, popups too. For one that is not shown, or whose
+    /// popups are not listed, that may be everything.
     fn frames_above(&self, id: WindowId) -> Vec<Rect> {
         let above = self.windows.iter().take_while(|other| other.id != id).filter(|other| !other.minimized);
-        let is_minimized = self.windows.iter().any(|window| window.id == id && window.minimized);
-        above.map(|other| other.frame).chain(is_minimized.then_some(self.screen)).collect()
+        let is_unsure = self.windows.iter().any(|window| window.id == id && (window.minimized || window.isolated));
+        above.map(|other| other.frame).chain(is_unsure.then_some(isolated::UNBOUNDED)).collect()
     }
 
     fn is_covered(&self, window: &Window) -> bool {
@@ -63,9 +68,10 @@ impl Plan<'_> {
             .filter(|other| !other.minimized && !is_floating(other));
         let covers: Vec<Rect> = above.map(|other| other.frame).collect();
         let content = window.client.intersect(window.frame).and_then(|content| content.intersect(self.screen));
-        content.is_none_or(|content| {
-            content.subtract(&covers).iter().all(|part| part.width.min(part.height) < THINNEST_VISIBLE)
-        })
+        self.has_positions
+            && content.is_none_or(|content| {
+                content.subtract(&covers).iter().all(|part| part.width.min(part.height) < THINNEST_VISIBLE)
+            })
     }
 
     fn is_of_named_app(window: &Window, title: Option<&str>, name: &str) -> bool {
@@ -106,9 +112,16 @@ impl Desktop {
                 Vec::new()
             }
         };
-        let windows = self.windows()?;
-        let plan =
-            Plan { reading, windows: &windows, display: &self.display, screen: self.display.screen()?, deadline };
+        self.survey(deadline).await;
+        let (windows, has_positions) = (self.windows()?, self.has_positions());
+        let plan = Plan {
+            reading,
+            windows: &windows,
+            display: &self.display,
+            screen: self.display.screen()?,
+            has_positions,
+            deadline,
+        };
         let readers: Vec<AppReader> =
             apps.iter().map(|app| AppReader { plan: &plan, app, windows: plan.candidates(app, &apps) }).collect();
         let time_limit = deadline.share(0.9);
@@ -150,7 +163,7 @@ impl Desktop {
             let is_unreadable = read.is_none()
                 && remarks.is_empty()
                 && !readers.iter().any(|reader| reader.app.pid == window.pid && !reader.wants(window));
-            let mut node = read.unwrap_or_else(|| window::bare(window, plan.screen));
+            let mut node = read.unwrap_or_else(|| window::bare(window, &plan));
             let shows_cover = matches!(reading.scope, Scope::Visible | Scope::Nothing);
             node.states.set(
                 State::Covered,
@@ -171,7 +184,11 @@ impl Desktop {
                 .because(format!("no app is called {}; there are: {}", quote(name), classes.join(", ")))
                 .with_hint("`windows` lists what is open"));
         }
-        Ok(Sight { roots: prune(roots), remarks })
+        let mut roots = prune(roots);
+        if windows.iter().any(|window| window.isolated) {
+            roots.iter_mut().for_each(isolated::forget_unknown_places);
+        }
+        Ok(Sight { roots, remarks })
     }
 
     /// Whether a window that no app described still gets a line.

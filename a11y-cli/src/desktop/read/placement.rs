@@ -42,6 +42,16 @@ impl Placement {
         (placement, spare_x.abs() + spare_y.abs())
     }
 
+    /// For a frame that is not its tile's size: a smaller one is centred, and a larger one is cut off.
+    pub fn in_tile(frame: Rect, tile: Rect) -> Self {
+        let origin = |tile: i32, spare: i32, frame: i32| f64::from(tile + spare.max(0) / 2) - f64::from(frame);
+        Self {
+            x: origin(tile.x, tile.width - frame.width, frame.x),
+            y: origin(tile.y, tile.height - frame.height, frame.y),
+            scale: 1.0,
+        }
+    }
+
     /// How far the frame's reported position is from the window's.
     pub fn offset(self) -> f64 {
         self.x.abs() + self.y.abs()

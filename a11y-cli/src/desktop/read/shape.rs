@@ -31,7 +31,7 @@ impl Walk<'_> {
                 for list in node
                     .children
                     .iter_mut()
-                    .filter(|child| child.role.is_collection() && shows(child) && !self.popups.is_empty())
+                    .filter(|child| child.role.is_collection() && shows(child) && self.may_have_popups())
                 {
                     list.states |= State::Popup;
                     node.states |= State::Expanded;

@@ -8,7 +8,7 @@ use a11y_display::{Point, Rect, Window, WindowId};
 use futures_util::future::LocalBoxFuture;
 use futures_util::stream::{FuturesOrdered, TryStreamExt};
 
-use super::{Placement, Plan, roles};
+use super::{Placement, Plan, isolated, roles};
 use crate::deadline::Deadline;
 use crate::desktop::atspi::{Answer, Bulk, Facts, Object, Optional, SpiRole, SpiState, SpiStates};
 use crate::desktop::quirks::{Presence, Quirks, Words, browsers, gtk, office};
@@ -38,6 +38,14 @@ pub struct Context {
     pub in_scroll_pane: bool,
     pub in_document: bool,
     pub disabled: bool,
+    /// Inside something whose place on the screen is not known.
+    pub unplaced: bool,
+}
+
+impl Context {
+    pub fn without_place(self) -> Self {
+        Self { clip: self.clip.map(|_| isolated::UNBOUNDED), unplaced: true, ..self }
+    }
 }
 
 /// An object that is to be part of the tree.
@@ -57,6 +65,8 @@ pub struct Walk<'r> {
     pub bulk: Bulk,
     /// The app's open menus and popovers.
     pub popups: Vec<&'r Window>,
+    /// It may have others, which the display does not list.
+    pub is_isolated: bool,
 
     /// When to stop going through what is out of view.
     pub time_up: Deadline,
@@ -88,6 +98,11 @@ impl<'r> Walk<'r> {
             ..*self
         }
     }
+
+    pub fn may_have_popups(&self) -> bool {
+        self.is_isolated || !self.popups.is_empty()
+    }
+
     pub async fn visit_all(&self, objects: Vec<Object>, context: Context) -> Answer<Vec<Node>> {
         Ok(together(objects.into_iter().map(|object| self.visit(object, context)))
             .await?
@@ -165,6 +180,13 @@ impl<'r> Walk<'r> {
         if self.opens_out(role, &context) {
             inner.clip = inner.clip.map(|_| self.plan.screen);
         }
+        if self.is_isolated && self.starts_popup(&object, facts, role, &context).await? {
+            inner = inner.without_place();
+            if self.quirks.misplaced_popovers {
+                (node.states, inner.reads_clipped) = (node.states | State::Popup, false);
+            }
+        }
+        node.states.set(State::Unplaced, inner.unplaced);
         if let Some(extents) = extents {
             if self.quirks.shifted_widgets {
                 inner.shift = office::shift(spi_role, extents, context.parent_extents, context.shift);
@@ -252,6 +274,25 @@ impl<'r> Walk<'r> {
         let in_page = context.in_document && self.quirks.words != Words::Labels;
         !self.popups.is_empty()
             && (context.parent == Role::Combobox && role.is_collection() || !in_page && role.is_menu_entry())
+    }
+
+    /// Whether it is drawn in a window of its own, which the display does not list.
+    async fn starts_popup(
+        &self,
+        object: &Object,
+        facts: Option<&Facts>,
+        role: Role,
+        context: &Context,
+    ) -> Answer<bool> {
+        if self.quirks.misplaced_popovers {
+            // A popover has one child, which holds its contents.
+            let may_be = matches!(role, Role::Generic | Role::Group | Role::Menu | Role::Dialog)
+                && facts.is_none_or(|facts| facts.children == 1 || facts.children < 0);
+            return Ok(may_be && gtk::is_popover(object).await?);
+        }
+        let in_page = context.in_document && self.quirks.words != Words::Labels;
+        Ok(context.parent == Role::Combobox && (role.is_collection() || role == Role::Menu)
+            || !in_page && matches!(context.parent, Role::Menu | Role::MenuItem))
     }
 
     fn clips(&self, spi_role: SpiRole, role: Role) -> bool {

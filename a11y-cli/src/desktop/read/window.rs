@@ -6,8 +6,9 @@ use std::time::Duration;
 use a11y_display::{Point, Rect, Window, WindowKind};
 
 use super::frames::{self, Frame};
+use super::popups::as_popup;
 use super::walk::{Context, MOST_OBJECTS, Walk, together};
-use super::{Placement, Plan, is_floating};
+use super::{Placement, Plan, is_floating, isolated};
 use crate::deadline::Deadline;
 use crate::desktop::atspi::{Answer, App, Bulk, Object, Optional, SpiRole};
 use crate::desktop::quirks::Words;
@@ -24,11 +25,12 @@ pub fn id_of(window: &Window) -> ElementId {
     ElementId::Window { id: window.id, pid: window.pid }
 }
 
-/// What X alone says about a window.
-pub fn bare(window: &Window, screen: Rect) -> Node {
+/// What the display alone says about a window.
+pub fn bare(window: &Window, plan: &Plan) -> Node {
     let mut node =
         Node::new(id_of(window), if window.kind == WindowKind::Dialog { Role::Dialog } else { Role::Window });
-    node.bounds = window.frame.intersect(screen).filter(|_| !window.minimized);
+    node.bounds = window.frame.intersect(plan.screen).filter(|_| !window.minimized);
+    node.states.set(State::Unplaced, !plan.has_positions);
     node.states.set(State::Active, window.active);
     node.states.set(State::Modal, window.modal);
     node.states.set(State::Minimized, window.minimized);
@@ -55,7 +57,8 @@ impl AppReader<'_> {
     /// The app's top-level objects that have no window yet.
     pub async fn frames_without_window(app: &Rc<App>, windows: &[Window]) -> Answer<usize> {
         let own: Vec<&Window> = windows.iter().filter(|window| window.pid == app.pid).collect();
-        let frames = frames::list(app).await?;
+        let mut frames = frames::list(app).await?;
+        frames.retain(|frame| !(frame.is_popup() && own.iter().any(|window| window.isolated)));
         Ok(frames.len() - frames::pair(app, &frames, &own).len())
     }
 
@@ -63,10 +66,9 @@ impl AppReader<'_> {
     pub async fn frame_of(app: &Rc<App>, window: &Window, windows: &[Window]) -> Answer<Option<(Object, Placement)>> {
         let own: Vec<&Window> = windows.iter().filter(|other| other.pid == window.pid).collect();
         let pairs = frames::pair(app, &frames::list(app).await?, &own);
-        Ok(pairs
-            .into_iter()
-            .find(|(_, paired)| paired.id == window.id)
-            .map(|(frame, _)| (frame.object.clone(), frame.placement(window).0)))
+        let Some((frame, _)) = pairs.into_iter().find(|(_, paired)| paired.id == window.id) else { return Ok(None) };
+        let placement = isolated::placement(&frame, window).await?;
+        Ok(Some((frame.object, placement.unwrap_or(Placement::IDENTITY))))
     }
 
     pub(super) fn wants(&self, window: &Window) -> bool {
@@ -118,6 +120,7 @@ impl AppReader<'_> {
             reading: self.plan.reading,
             bulk,
             popups: self.windows.iter().copied().filter(|window| window.kind == WindowKind::Popup).collect(),
+            is_isolated: self.windows.iter().any(|window| window.isolated),
             plan: self.plan,
             time_up: self.plan.deadline.share(0.7),
             visited: Default::default(),
@@ -125,9 +128,17 @@ impl AppReader<'_> {
         };
         let pairs = frames::pair(app, &frames, &self.windows);
         let wanted = pairs.iter().filter(|(_, window)| self.wants(window));
-        let mut windows = together(wanted.map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
+        let mut windows = together(wanted.clone().map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
         if quirks.unlisted_popups && !walk.popups.is_empty() {
             windows.extend(self.read_unlisted_popups(&walk).await?);
+        }
+        // A popup belongs to the window that has the focus.
+        if let Some((node, (_, window))) =
+            windows.iter_mut().zip(wanted).find(|(_, (_, window))| window.isolated && window.active)
+        {
+            let unpaired =
+                frames.iter().filter(|frame| pairs.iter().all(|(paired, _)| paired.object.path != frame.object.path));
+            node.children.extend(self.read_unplaced_popups(&walk, unpaired.cloned().collect(), window).await?);
         }
         if uses_bulk && walk.bulk.len() > BULK_ADVANTAGE * walk.visited.borrow().len().max(100) {
             app.bulk_pays.set(false);
@@ -139,7 +150,7 @@ impl AppReader<'_> {
         Ok(AppContents { windows, remark })
     }
 
-    fn context(&self, placement: Placement, window: &Window, extents: Rect) -> Context {
+    pub(super) fn context(&self, placement: Placement, window: &Window, extents: Rect) -> Context {
         let reading = self.plan.reading;
         Context {
             window: window.id,
@@ -155,11 +166,12 @@ impl AppReader<'_> {
             in_scroll_pane: false,
             in_document: false,
             disabled: false,
+            unplaced: false,
         }
     }
 
     async fn read_frame(&self, walk: &Walk<'_>, frame: &Frame, window: &Window) -> Answer<Node> {
-        let mut node = bare(window, self.plan.screen);
+        let mut node = bare(window, self.plan);
         node.role = match frame.role {
             _ if window.kind == WindowKind::Tooltip => Role::Tooltip,
             SpiRole::Dialog | SpiRole::FileChooser | SpiRole::Alert | SpiRole::ColorChooser | SpiRole::FontChooser => {
@@ -172,7 +184,11 @@ impl AppReader<'_> {
             // This is what tells Chromium that an assistive technology wants its pages.
             frame.object.attributes().await.optional()?;
         }
-        let context = self.context(frame.placement(window).0, window, frame.extents);
+        let placement = isolated::placement(frame, window).await?;
+        let mut context = self.context(placement.unwrap_or(Placement::IDENTITY), window, frame.extents);
+        if placement.is_none() || node.is(State::Unplaced) {
+            context = context.without_place();
+        }
         node.children = walk.visit_all(frame.object.children().await.or_default()?, context).await?;
         if !walk.quirks.ordered_children {
             sort_for_reading(&mut node.children);
@@ -187,44 +203,6 @@ impl AppReader<'_> {
         }
         Ok(as_popup(node))
     }
-
-    async fn read_unlisted_popups(&self, walk: &Walk<'_>) -> Answer<Vec<Node>> {
-        let mut popups = Vec::new();
-        for object in self.app.announced() {
-            let is_popup =
-                matches!(object.role().await.optional()?, Some(SpiRole::PopupMenu | SpiRole::Menu | SpiRole::List));
-            if !is_popup || walk.visited.borrow().contains(&object.path) {
-                continue;
-            }
-            let Some(frame) = Frame::read(object).await? else { continue };
-            if let Some((frame, window)) = frames::pair_popup(frame, &walk.popups) {
-                let mut node = bare(window, self.plan.screen);
-                node.children.extend(
-                    walk.visit(frame.object.clone(), self.context(frame.placement(window).0, window, frame.extents))
-                        .await?,
-                );
-                popups.push(as_popup(node));
-            }
-        }
-        Ok(popups)
-    }
-}
-
-/// A popup window that holds nothing but a menu or a list is that menu or list.
-fn as_popup(mut window: Node) -> Node {
-    if window.is(State::Popup) {
-        let holds = |role| window.descendants().any(|node| node.role == role);
-        window.role = if holds(Role::Menu) || holds(Role::MenuItem) { Role::Menu } else { Role::Dialog };
-        let mut inner = &mut window;
-        while let [only] = inner.children.as_mut_slice() {
-            if matches!(only.role, Role::Menu | Role::Menubar) {
-                (only.role, only.states) = (Role::Generic, Default::default());
-                break;
-            }
-            inner = &mut inner.children[0];
-        }
-    }
-    window
 }
 
 fn has_page(contents: &AppContents) -> bool {
