@@ -107,7 +107,7 @@ require_rust() {
 build_release() {
   require_rust
   say "Building a11y-cli"
-  cargo build --release --package a11y-cli
+  cargo build --release --package a11y-cli "$@"
   # shellcheck disable=SC2034 # the result
   binary=$target/release/a11y-cli
 }

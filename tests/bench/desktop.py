@@ -32,6 +32,10 @@ class Desktop:
     env: Environment
     scratch: Path
 
+    @property
+    def is_sway(self) -> bool:
+        return "SWAYSOCK" in self.env
+
     def new_directory(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 

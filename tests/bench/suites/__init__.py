@@ -1,6 +1,18 @@
 """One module per suite. List a new one here to make it selectable and part of a whole run."""
 
-from . import browser, daemon, mcp, rows, runtime, screenshot, snapshot, step, text_entry, web_work
+from . import (
+    browser,
+    daemon,
+    mcp,
+    rows,
+    runtime,
+    screenshot,
+    snapshot,
+    step,
+    text_entry,
+    wayland,
+    web_work,
+)
 
 SUITES = {
     module.SUITE.name: module.SUITE
@@ -13,6 +25,7 @@ SUITES = {
         text_entry,
         runtime,
         browser,
+        wayland,
         web_work,
         mcp,
     )

@@ -10,7 +10,7 @@ use std::process::Command;
 use a11y_display::DisplayName;
 use tempfile::TempDir;
 
-use super::{Desktop, Process, await_eq, output};
+use super::{Desktop, PATIENCE, Process, await_eq, await_some, output, soon};
 
 /// Sway refuses to run as root. Its clients may be anyone who can reach its socket.
 const NOBODY: u32 = 65534;
@@ -75,8 +75,21 @@ impl Compositor {
         self.runtime.path().join(format!("sway-ipc.{uid}.{}.sock", self.process.0.id()))
     }
 
+    /// What sway says of its windows.
+    pub fn tree(&self) -> String {
+        self.swaymsg("--type=get_tree")
+    }
+
     pub fn swaymsg(&self, message: &str) -> String {
-        output(Command::new("swaymsg").arg("--socket").arg(self.ipc_socket()).args(message.split(' ')))
+        output(Command::new("swaymsg").arg("--socket").arg(self.ipc_socket()).arg(message))
+    }
+
+    /// The name of sway's Xwayland, once it admits the test's user as well as its own.
+    pub fn x_display(&self) -> String {
+        let user = output(Command::new("id").arg("-un"));
+        self.swaymsg(&format!("exec xhost +si:localuser:{} && printenv DISPLAY >x-display", user.trim()));
+        let written = || std::fs::read_to_string(self.runtime.path().join("x-display")).ok();
+        await_some(|| Some(written()?.strip_suffix('\n')?.to_owned()))
     }
 
     /// Gives a command what a terminal in the session would have.
@@ -88,6 +101,9 @@ impl Compositor {
 
 impl Drop for Compositor {
     fn drop(&mut self) {
+        // Asked to end, it takes its X socket and lock away.
+        let running = a11y_display::Process::of(self.process.0.id());
+        let _ = a11y_display::Process::end_all(running.as_slice(), PATIENCE, soon());
         let _ = self.name().existing_state_dir().map(std::fs::remove_dir_all);
     }
 }

@@ -117,11 +117,10 @@ impl Desktop {
     }
 
     pub fn daemon_pid(&self) -> u32 {
-        std::fs::read_to_string(self.number.name.state_dir().unwrap().join("daemon.pid"))
-            .unwrap()
-            .trim()
-            .parse()
-            .unwrap()
+        let name = self.number.name.clone();
+        #[cfg(feature = "wayland")]
+        let name = self.compositor.as_ref().map_or(name, Compositor::name);
+        std::fs::read_to_string(name.state_dir().unwrap().join("daemon.pid")).unwrap().trim().parse().unwrap()
     }
 }
 

@@ -20,10 +20,10 @@ const MOST_WRAPPERS: usize = 6;
 /// A frame may be larger than its window, by a shadow that the app draws or because it does not fit its tile.
 pub async fn placement(frame: &Frame, window: &Window) -> Answer<Option<Placement>> {
     let (fitted, error) = frame.placement(window);
-    if !window.isolated || error <= ROUNDING {
+    // A scale below 1 is far likelier to be a shadow that happens to be in proportion.
+    if !window.isolated || error <= ROUNDING && fitted.scale >= 1.0 {
         return Ok(Some(fitted));
     }
-    let shares_a_side = |area: Rect| area.width == window.client.width || area.height == window.client.height;
     let is_shadowless = !frame.object.app.quirks().frames_include_shadows
         || frame.extents.width <= window.client.width
         || frame.extents.height <= window.client.height;
@@ -32,14 +32,11 @@ pub async fn placement(frame: &Frame, window: &Window) -> Answer<Option<Placemen
     }
     let mut outer = frame.object.clone();
     for _ in 0..MOST_WRAPPERS {
-        let mut parts = parts_of(&outer).await?;
-        // Whatever is narrower, such as a popover, may stick out.
-        let widest = parts.iter().map(|(_, area)| area.width).max();
-        parts.retain(|(_, area)| Some(area.width) == widest || area.height == window.client.height);
-        if let Some(content) =
-            parts.iter().map(|(_, area)| *area).reduce(Rect::enclose).filter(|area| shares_a_side(*area))
-        {
-            return Ok(Some(Placement::in_tile(content, window.client)));
+        let parts = parts_of(&outer).await?;
+        // Inside the shadow, the first thing is a title bar or a box round everything.
+        let spanning = parts.iter().map(|(_, area)| *area).filter(|area| area.width == window.client.width);
+        if let Some(top) = spanning.min_by_key(|area| area.y) {
+            return Ok(Some(Placement::in_tile(Rect { height: window.client.height, ..top }, window.client)));
         }
         let Some((largest, _)) = parts.into_iter().max_by_key(|(_, area)| area.height) else { break };
         outer = largest;

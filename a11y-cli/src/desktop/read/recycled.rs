@@ -40,9 +40,7 @@ impl Walk<'_> {
             children = inner.children().await.or_default()?;
             list = inner;
         }
-        let view = list.extents().await.optional()?.and_then(|extents| visit.inner.placement.to_screen(extents));
-        let context =
-            Context { clip: visit.inner.clip.zip(view).and_then(|(clip, view)| clip.intersect(view)), ..visit.inner };
+        let (view, context) = view_of(&list, visit.inner).await?;
         let widgets = children.len();
         let mut rows = self.visit_all(near_view(children, context).await?, context).await?;
 
@@ -53,7 +51,7 @@ impl Walk<'_> {
             (Some(bar), Some(view)) => match measure(bar, &list, view, &mut rows, context).await? {
                 Some(ruler) => {
                     if let Some(range) = self.cells_wanted(&node.id) {
-                        rows = self.scroll_through(&ruler, &list, view, range, context).await?;
+                        rows = self.scroll_through(&ruler, &list, range, visit.inner).await?;
                     }
                     if rows.len() < ruler.rows as usize {
                         note_rows(node, &rows, ruler.rows);
@@ -81,9 +79,8 @@ impl Walk<'_> {
         &self,
         ruler: &Ruler,
         list: &Object,
-        view: Rect,
         range: CellRange,
-        context: Context,
+        outer: Context,
     ) -> Answer<Vec<Node>> {
         let mut read = Vec::new();
         let mut next = range.first.row;
@@ -92,6 +89,8 @@ impl Walk<'_> {
             let (mut page, mut earlier) = (Vec::new(), Vec::new());
             for _ in 0..FRAMES_TO_WAIT {
                 Deadline::after(FRAME).reached().await;
+                // Its header may change height when it first scrolls.
+                let (Some(view), context) = view_of(list, outer).await? else { continue };
                 page =
                     self.afresh().visit_all(list.children().await?, Context { reads_hidden: false, ..context }).await?;
                 measure(ruler.bar.clone(), list, view, &mut page, context).await?;
@@ -107,6 +106,12 @@ impl Walk<'_> {
         }
         Ok(read)
     }
+}
+
+/// Where a list shows its rows, and the context for them.
+async fn view_of(list: &Object, outer: Context) -> Answer<(Option<Rect>, Context)> {
+    let view = list.extents().await.optional()?.and_then(|extents| outer.placement.to_screen(extents));
+    Ok((view, Context { clip: outer.clip.zip(view).and_then(|(clip, view)| clip.intersect(view)), ..outer }))
 }
 
 /// The rows in view are a run of neighbours, and the only ones with a size. A sample finds the run.
