@@ -67,7 +67,8 @@ impl DisplayName {
     /// Whether this X display is the compositor's Xwayland. Connecting to ask would start it.
     fn is_served_by(&self, compositor: &Self) -> bool {
         let served = || {
-            let holder: u32 = fs::read_to_string(paths::x_lock(self.number)).ok()?.trim().parse().ok()?;
+            let lock = fs::read_to_string(paths::x_lock(self.number)).ok()?;
+            let holder: u32 = lock.trim_matches([' ', '\n', '\0']).parse().ok()?;
             let socket = connect_unix(&SocketAddrUnix::new(compositor.wayland_socket()?).ok()?).ok()?;
             Some(process::peer(&socket)? == holder)
         };
