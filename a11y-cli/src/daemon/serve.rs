@@ -29,6 +29,9 @@ const PATIENCE_FOR_CLIENT: Duration = Duration::from_secs(30);
 /// For the daemon before this one to finish what it was doing.
 const PATIENCE_FOR_PREDECESSOR: Duration = Duration::from_secs(8);
 
+/// The deepest tree that is read takes more than a main thread has. Only what is used costs memory.
+const STACK: usize = 128 << 20;
+
 struct Daemon {
     dispatcher: Dispatcher,
     files: Files,
@@ -41,6 +44,13 @@ fn cannot_start(error: io::Error) -> Error {
 }
 
 pub fn serve(display: &DisplayName) -> Result<()> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || serve_here(display));
+        thread.map_err(cannot_start)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn serve_here(display: &DisplayName) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)?;
     let served = LocalSet::new().block_on(&runtime, run(display));
     runtime.shutdown_timeout(Duration::from_secs(1));

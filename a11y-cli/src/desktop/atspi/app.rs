@@ -64,6 +64,11 @@ impl App {
         &self.link.name
     }
 
+    /// How many of its answers so far never came, were too large or had the wrong form.
+    pub fn faults(&self) -> u32 {
+        self.link.faults.get()
+    }
+
     /// What it calls itself, once it has been asked.
     pub fn title(&self) -> Option<&str> {
         self.profile.get().map(|profile| profile.title.as_str())

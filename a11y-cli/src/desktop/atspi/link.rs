@@ -17,6 +17,9 @@ const MOST_IN_FLIGHT: usize = 96;
 /// An app that answers nothing for this long counts as hung.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// Of an answer. The longest text that is asked for, or a large app's whole cache, takes half of this.
+const LARGEST_ANSWER: usize = 32 << 20;
+
 pub type Answer<T> = Result<T, CallError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +65,8 @@ pub struct Link {
     in_flight: Semaphore,
     last_answer: Cell<Instant>,
     hung: Rc<Cell<bool>>,
+    /// How many answers never came, were too large or had the wrong form.
+    pub faults: Cell<u32>,
 }
 
 impl Link {
@@ -72,7 +77,13 @@ impl Link {
             in_flight: Semaphore::new(MOST_IN_FLIGHT),
             last_answer: Cell::new(Instant::now()),
             hung: Rc::default(),
+            faults: Cell::default(),
         }
+    }
+
+    pub fn fault(&self) -> CallError {
+        self.faults.update(|faults| faults.wrapping_add(1));
+        CallError::Refused
     }
 
     fn is_hung(&self) -> bool {
@@ -100,7 +111,8 @@ impl Link {
         loop {
             if let Some(reply) = Deadline::after(wait).run(&mut reply).await {
                 self.last_answer.set(Instant::now());
-                return reply.map_err(|_| CallError::Refused);
+                let reply = reply.map_err(|_| CallError::Refused)?;
+                return if reply.data().len() > LARGEST_ANSWER { Err(self.fault()) } else { Ok(reply) };
             }
             // An app that is still answering the calls ahead of this one is slow, not hung.
             wait = PATIENCE.saturating_sub(self.last_answer.get().elapsed());
@@ -124,7 +136,7 @@ impl Link {
             });
         }
         self.await_recovery(PATIENCE / 20).await;
-        if self.is_hung() { CallError::Silent } else { CallError::Refused }
+        if self.is_hung() { CallError::Silent } else { self.fault() }
     }
 
     /// Gives the call that was left waiting a moment to be answered.

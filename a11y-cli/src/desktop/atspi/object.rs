@@ -34,7 +34,6 @@ pub enum Interface {
     Action,
     Application,
     Cache,
-
     Component,
     EditableText,
     Hyperlink,
@@ -59,11 +58,7 @@ pub(super) fn states_from(words: &[u32]) -> SpiStates {
 
 pub(super) fn role_from(number: u32) -> SpiRole {
     const SWITCH: u32 = 130;
-    if number == SWITCH { SpiRole::CheckBox } else { SpiRole::try_from(number).unwrap_or(SpiRole::Unknown) }
-}
-
-fn decode<T: DeserializeOwned + Type>(reply: Message) -> Answer<T> {
-    reply.body().deserialize().map_err(|_| CallError::Refused)
+    if number == SWITCH { SpiRole::CheckBox } else { SpiRole::try_from(number).unwrap_or(SpiRole::Extended) }
 }
 
 impl Object {
@@ -99,6 +94,10 @@ impl Object {
         }
     }
 
+    fn decode<T: DeserializeOwned + Type>(&self, reply: Message) -> Answer<T> {
+        reply.body().deserialize().map_err(|_| self.app.link.fault())
+    }
+
     pub(super) async fn call_raw(
         &self,
         interface: Interface,
@@ -114,13 +113,13 @@ impl Object {
         member: &'static str,
         body: &(impl Serialize + DynamicType),
     ) -> Answer<T> {
-        decode(self.call_raw(interface, member, body).await?)
+        self.decode(self.call_raw(interface, member, body).await?)
     }
 
     pub async fn property<T: TryFrom<OwnedValue>>(&self, interface: Interface, name: &'static str) -> Answer<T> {
         let value: OwnedValue =
-            decode(self.send(self.app.connection(), PROPERTIES, "Get", &(<&str>::from(interface), name)).await?)?;
-        value.try_into().map_err(|_| CallError::Refused)
+            self.decode(self.send(self.app.connection(), PROPERTIES, "Get", &(<&str>::from(interface), name)).await?)?;
+        value.try_into().map_err(|_| self.app.link.fault())
     }
 
     /// A call that runs the app's own handlers. `windows` is how many windows the app has now.
@@ -131,7 +130,7 @@ impl Object {
         member: &'static str,
         body: &(impl Serialize + DynamicType),
     ) -> Answer<bool> {
-        decode(self.send(&self.app.action_connection(windows).await, interface.into(), member, body).await?)
+        self.decode(self.send(&self.app.action_connection(windows).await, interface.into(), member, body).await?)
     }
 
     pub async fn set_value(&self, windows: usize, value: f64) -> Answer<bool> {

@@ -3,6 +3,7 @@
 mod describe;
 mod frames;
 mod isolated;
+mod limits;
 mod name;
 mod page_table;
 mod placement;
@@ -134,7 +135,7 @@ impl Desktop {
             match answer.unwrap_or(Err(CallError::Silent)) {
                 Ok(read) => {
                     contents.extend(read.windows);
-                    remarks.extend(read.remark);
+                    remarks.extend(read.remarks);
                 }
                 Err(CallError::Refused) => {}
                 Err(CallError::Silent) => {

@@ -22,9 +22,10 @@ impl Walk<'_> {
 
     pub(super) async fn name_and_value(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
         let (object, role) = (&visit.object, node.role);
+        let is_novel_control = visit.spi_role == SpiRole::Extended && visit.spi_states.contains(SpiState::Focusable);
         let name = async {
             // A page names its rows and cells after what is in them, which is read anyway.
-            if matches!(role, Role::Generic | Role::Paragraph)
+            if matches!(role, Role::Generic | Role::Paragraph) && !is_novel_control
                 || self.in_page(visit) && (role == Role::Row || role.is_cell())
             {
                 Ok(String::new())
@@ -42,7 +43,7 @@ impl Walk<'_> {
         };
         let (name, is_clickable, ()) = tokio::try_join!(name, is_clickable, self.read_value(visit, node))?;
         node.name = if role.takes_label() { name.trim_end_matches([':', '：', ' ']).to_owned() } else { name };
-        node.states.set(State::Clickable, is_clickable);
+        node.states.set(State::Clickable, is_clickable || is_novel_control);
 
         if role == Role::Combobox && self.quirks.combobox_named_by_value {
             // GTK 3 names a choice that has an icon after the icon.
@@ -80,6 +81,7 @@ impl Walk<'_> {
                     attributes.remove("placeholder-text").or(attributes.remove("placeholder")).unwrap_or_default();
             }
         }
+        self.limits.cut_text_of(node);
         Ok(())
     }
 

@@ -16,7 +16,7 @@ impl AppReader<'_> {
         for object in self.app.announced() {
             if !matches!(object.role().await.optional()?, Some(SpiRole::PopupMenu | SpiRole::Menu | SpiRole::List)) {
                 self.app.forget_announced(&object.path);
-            } else if !walk.visited.borrow().contains(&object.path) {
+            } else if !walk.limits.has_met(&object) {
                 popups.extend(Frame::read(object).await?);
             }
         }
@@ -26,7 +26,7 @@ impl AppReader<'_> {
     pub(super) async fn read_unlisted_popups(&self, walk: &Walk<'_>) -> Answer<Vec<Node>> {
         let mut popups = Vec::new();
         for frame in self.announced_popups(walk).await? {
-            let is_new = !walk.visited.borrow().contains(&frame.object.path);
+            let is_new = !walk.limits.has_met(&frame.object);
             if let Some((frame, window)) = frames::pair_popup(frame, &walk.popups).filter(|_| is_new) {
                 let mut node = bare(window, self.plan);
                 let context = self.context(frame.placement(window).0, window, frame.extents);

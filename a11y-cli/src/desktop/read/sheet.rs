@@ -126,14 +126,14 @@ impl Walk<'_> {
         let mut last = CellAddress { row: 0, column: in_view.last.column };
         let mut widest = 0;
         let mut next = 0;
-        while next < rows.min(self.reading.most_rows) && !self.time_up.passed() {
+        while next < rows.min(self.reading.most_rows) && !self.limits.time_up.passed() {
             last.row = (next + BLANK_RUN).min(rows) - 1;
             let mut batch =
                 self.read_cells(&visit.object, CellRange::between(CellAddress { row: next, column: 0 }, last)).await?;
             // Contents that reach the last column read may go on past it.
             while last_used(&batch).is_some_and(|used| used + BLANK_COLUMNS / 2 > last.column)
                 && last.column < 1000
-                && !self.time_up.passed()
+                && !self.limits.time_up.passed()
             {
                 last.column = last.column * 2 + BLANK_COLUMNS;
                 batch = self

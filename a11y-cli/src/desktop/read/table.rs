@@ -66,7 +66,7 @@ impl Walk<'_> {
         } else {
             let wanted = if context.reads_hidden { rows.min(self.reading.most_rows) } else { 0 };
             let mut next = 0;
-            while next < wanted && !self.time_up.passed() {
+            while next < wanted && !self.limits.time_up.passed() {
                 read.extend(together((next..wanted.min(next + BATCH * 8)).map(row_at)).await?.into_iter().flatten());
                 next = wanted.min(next + BATCH * 8);
             }

@@ -1,23 +1,14 @@
 //! The walk down one app's objects. Siblings are read at once, and what is not showing is never entered.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
-use std::sync::Arc;
-
 use a11y_display::{Point, Rect, Window, WindowId};
 use futures_util::future::LocalBoxFuture;
-use futures_util::stream::{FuturesOrdered, TryStreamExt};
 
+use super::limits::{Limits, MOST_OBJECTS};
 use super::{Placement, Plan, isolated, roles};
-use crate::deadline::Deadline;
 use crate::desktop::atspi::{Answer, Bulk, Facts, Object, Optional, SpiRole, SpiState, SpiStates};
 use crate::desktop::quirks::{Presence, Quirks, Words, browsers, gtk, office};
 use crate::surface::{Hidden, Reading};
 use crate::tree::{Node, Part, Role, State};
-
-/// Real interfaces stay under a hundred levels.
-const DEEPEST: u16 = 200;
-pub const MOST_OBJECTS: usize = 100_000;
 
 /// What an object inherits from those above it.
 #[derive(Clone, Copy)]
@@ -67,17 +58,13 @@ pub struct Walk<'r> {
     pub popups: Vec<&'r Window>,
     /// It may have others, which the display does not list.
     pub is_isolated: bool,
-
-    /// When to stop going through what is out of view.
-    pub time_up: Deadline,
-    pub visited: RefCell<HashSet<Arc<str>>>,
-    /// Whether a limit kept something from being read.
-    pub cut_short: Cell<bool>,
+    pub limits: Limits,
 }
 
-/// Runs the calls together and keeps their order. Only the future that was woken gets polled.
+/// Runs the calls together and keeps their order. Only the future that was woken gets polled, and only once: the sets
+/// in `futures` wake themselves again, which in a tree costs the square of its depth.
 pub async fn together<T>(calls: impl IntoIterator<Item = impl Future<Output = Answer<T>>>) -> Answer<Vec<T>> {
-    calls.into_iter().collect::<FuturesOrdered<_>>().try_collect().await
+    futures_buffered::try_join_all(calls).await
 }
 
 async fn role_of(object: &Object, facts: Option<&Facts>) -> Answer<SpiRole> {
@@ -90,13 +77,7 @@ async fn role_of(object: &Object, facts: Option<&Facts>) -> Answer<SpiRole> {
 impl<'r> Walk<'r> {
     /// Another walk that takes nothing from this one, for objects that have changed since.
     pub fn afresh(&self) -> Self {
-        Self {
-            bulk: Bulk::default(),
-            popups: self.popups.clone(),
-            visited: RefCell::default(),
-            cut_short: Cell::default(),
-            ..*self
-        }
+        Self { bulk: Bulk::default(), popups: self.popups.clone(), limits: self.limits.afresh(), ..*self }
     }
 
     pub fn may_have_popups(&self) -> bool {
@@ -104,7 +85,7 @@ impl<'r> Walk<'r> {
     }
 
     pub async fn visit_all(&self, objects: Vec<Object>, context: Context) -> Answer<Vec<Node>> {
-        Ok(together(objects.into_iter().map(|object| self.visit(object, context)))
+        Ok(together(objects.into_iter().take(MOST_OBJECTS + 1).map(|object| self.visit(object, context)))
             .await?
             .into_iter()
             .flatten()
@@ -114,24 +95,17 @@ impl<'r> Walk<'r> {
     /// `None` for an object that is not showing, has just gone, or was met before.
     pub fn visit(&self, object: Object, context: Context) -> LocalBoxFuture<'_, Answer<Option<Node>>> {
         Box::pin(async move {
-            let Some((visit, node)) = self.enter(object, context).await.optional()?.flatten() else { return Ok(None) };
+            if !self.limits.admits(&object, &context) {
+                return Ok(None);
+            }
+            let entered = self.limits.in_turn(context.clip.is_some(), || self.enter(object, context)).await;
+            let Some((visit, node)) = entered.unwrap_or(Ok(None)).optional()?.flatten() else { return Ok(None) };
             // Boxed apart, so that the many objects that are not showing never pay for its size.
             Box::pin(self.describe(visit, node)).await.optional()
         })
     }
 
-    fn may_enter(&self, object: &Object, context: &Context) -> bool {
-        let mut visited = self.visited.borrow_mut();
-        let is_over_limit =
-            context.depth > DEEPEST || visited.len() >= MOST_OBJECTS || context.clip.is_none() && self.time_up.passed();
-        self.cut_short.set(self.cut_short.get() || is_over_limit);
-        !is_over_limit && visited.insert(object.path.clone())
-    }
-
     async fn enter(&self, object: Object, context: Context) -> Answer<Option<(Visit<'_>, Node)>> {
-        if !self.may_enter(&object, &context) {
-            return Ok(None);
-        }
         let facts = self.bulk.get(&object);
         if facts.is_some_and(|facts| self.is_decoration(facts, &context)) {
             return Ok(None);

@@ -6,8 +6,9 @@ use std::time::Duration;
 use a11y_display::{Point, Rect, Window, WindowKind};
 
 use super::frames::{self, Frame};
+use super::limits::Limits;
 use super::popups::as_popup;
-use super::walk::{Context, MOST_OBJECTS, Walk, together};
+use super::walk::{Context, Walk, together};
 use super::{Placement, Plan, is_floating, isolated};
 use crate::deadline::Deadline;
 use crate::desktop::atspi::{Answer, App, Bulk, Object, Optional, SpiRole};
@@ -44,7 +45,7 @@ pub fn bare(window: &Window, plan: &Plan) -> Node {
 #[derive(Default, PartialEq)]
 pub struct AppContents {
     pub windows: Vec<Node>,
-    pub remark: Option<String>,
+    pub remarks: Vec<String>,
 }
 
 pub struct AppReader<'p> {
@@ -111,6 +112,7 @@ impl AppReader<'_> {
 
     async fn read_once(&self) -> Answer<AppContents> {
         let (app, quirks) = (self.app, self.app.quirks());
+        let earlier_faults = app.faults();
         let uses_bulk = quirks.bulk_cache && app.bulk_pays.get();
         let (frames, bulk) = tokio::try_join!(frames::list(app), async {
             if uses_bulk { Bulk::fetch(app).await } else { Ok(Bulk::default()) }
@@ -122,9 +124,7 @@ impl AppReader<'_> {
             popups: self.windows.iter().copied().filter(|window| window.kind == WindowKind::Popup).collect(),
             is_isolated: self.windows.iter().any(|window| window.isolated),
             plan: self.plan,
-            time_up: self.plan.deadline.share(0.7),
-            visited: Default::default(),
-            cut_short: Default::default(),
+            limits: Limits::new(self.plan.deadline, self.plan.reading.hidden != Hidden::None),
         };
         let pairs = frames::pair(app, &frames, &self.windows);
         let wanted = pairs.iter().filter(|(_, window)| self.wants(window));
@@ -140,14 +140,15 @@ impl AppReader<'_> {
                 frames.iter().filter(|frame| pairs.iter().all(|(paired, _)| paired.object.path != frame.object.path));
             node.children.extend(self.read_unplaced_popups(&walk, unpaired.cloned().collect(), window).await?);
         }
-        if uses_bulk && walk.bulk.len() > BULK_ADVANTAGE * walk.visited.borrow().len().max(100) {
+        if uses_bulk && walk.bulk.len() > BULK_ADVANTAGE * walk.limits.objects_read().max(100) {
             app.bulk_pays.set(false);
         }
         let title = quote(app.title().unwrap_or_default());
-        let remark = walk.cut_short.get().then(|| {
-            format!("{title} was not read whole: the limits are the time given, 200 levels and {MOST_OBJECTS} objects")
-        });
-        Ok(AppContents { windows, remark })
+        let faults = app.faults().wrapping_sub(earlier_faults);
+        let spoilt = (faults > 0)
+            .then(|| format!("gave no usable answer to {faults} of our calls, so elements or names are missing"));
+        let remarks = walk.limits.complaint().into_iter().chain(spoilt).map(|remark| format!("{title} {remark}"));
+        Ok(AppContents { windows, remarks: remarks.collect() })
     }
 
     pub(super) fn context(&self, placement: Placement, window: &Window, extents: Rect) -> Context {
