@@ -18,6 +18,9 @@ use super::scripts::{BUNDLE, NodeId};
 const POINTER_EVENTS: [&str; 8] =
     ["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup", "drop"];
 
+/// Each costs a call to find.
+const MOST_LISTENING: usize = 10_000;
+
 pub struct World {
     pub number: u64,
     pub frame: String,
@@ -27,10 +30,13 @@ pub struct World {
     context: i64,
     /// Unlike a context's id, an object's is never that of one in a later page.
     api: String,
+    /// As the page's own world has it. Listing listeners from ours mixes the two worlds' objects, and crashes pages.
     document: String,
     is_new: Cell<bool>,
     adopted: RefCell<HashSet<i64>>,
     frames: RefCell<HashMap<NodeId, String>>,
+    /// What limits have left out, until a reply says so.
+    pub cuts: Rc<RefCell<Vec<String>>>,
 }
 
 /// The browser refuses a call on an object only when its document has gone.
@@ -62,9 +68,27 @@ impl World {
         };
         let (api, document) = (evaluate(&BUNDLE), evaluate("document"));
         let api = outcome("our script", api.await)?.object_id.ok_or(CdpError::Gone)?;
-        let document = outcome("our script", document.await)?.object_id.ok_or(CdpError::Gone)?;
-        let (adopted, frames) = Default::default();
-        Ok(Self { number, frame, session, parent, context, api, document, is_new: Cell::new(true), adopted, frames })
+        let object_id = outcome("our script", document.await)?.object_id.ok_or(CdpError::Gone)?;
+        let in_own_world = async {
+            let backend_node_id =
+                session.call(DescribeNode { object_id, depth: 0, pierce: false }).await?.node.backend_node_id;
+            session.call(ResolveNode { backend_node_id, execution_context_id: None }).await
+        };
+        let document = in_own_world.await.ok().and_then(|it| it.object.object_id).ok_or(CdpError::Gone)?;
+        let (adopted, frames, cuts) = Default::default();
+        Ok(Self {
+            number,
+            frame,
+            session,
+            parent,
+            context,
+            api,
+            document,
+            is_new: Cell::new(true),
+            adopted,
+            frames,
+            cuts,
+        })
     }
 
     /// True the first time only.
@@ -94,10 +118,14 @@ impl World {
         let request = serde_json::to_value(request).expect("requests hold only text and numbers");
         let arguments = vec![Argument::Value(M::NAME.into()), Argument::Value(request)];
         let answer = self.invoke(M::NAME, "function (name, request) { return this.call(name, request) }", arguments);
+        let noted = self.cuts.clone();
         async move {
             let json = answer.await?.value;
-            parse(json.as_ref().and_then(Value::as_str).unwrap_or("null"))
-                .map_err(|error| CdpError::Malformed(M::NAME, error))
+            let (output, cuts): (M::Output, Vec<String>) =
+                parse(json.as_ref().and_then(Value::as_str).unwrap_or_default())
+                    .map_err(|error| CdpError::Malformed(M::NAME, error))?;
+            noted.borrow_mut().extend(cuts);
+            Ok(output)
         }
     }
 
@@ -134,7 +162,15 @@ impl World {
         let asked = self.session.call(GetListeners { object_id: self.document.clone(), depth: -1, pierce: true });
         let listeners = asked.await.into_iter().flat_map(|found| found.listeners);
         let pointed = listeners.filter(|listener| POINTER_EVENTS.contains(&listener.r#type.as_str()));
-        self.adopt(pointed.filter_map(|listener| listener.backend_node_id).collect()).await
+        let mut nodes: Vec<i64> = pointed.filter_map(|listener| listener.backend_node_id).collect();
+        nodes.dedup();
+        if nodes.len() > MOST_LISTENING {
+            nodes.truncate(MOST_LISTENING);
+            self.cuts.borrow_mut().push(format!(
+                "past the first {MOST_LISTENING} elements with listeners, a listener alone gives no ref"
+            ));
+        }
+        self.adopt(nodes).await
     }
 
     /// Tells the script of the closed shadow roots of the elements that it suspects. True if there are any.
@@ -151,7 +187,7 @@ impl World {
         nodes.retain(|node| self.adopted.borrow_mut().insert(*node));
         for batch in nodes.chunks(AT_ONCE) {
             let resolve = |&backend_node_id: &i64| {
-                self.session.call(ResolveNode { backend_node_id, execution_context_id: self.context })
+                self.session.call(ResolveNode { backend_node_id, execution_context_id: Some(self.context) })
             };
             let resolved = join_all(batch.iter().map(resolve)).await.into_iter().flatten();
             let objects: Vec<String> = resolved.filter_map(|resolved| resolved.object.object_id).collect();

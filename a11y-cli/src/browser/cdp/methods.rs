@@ -76,7 +76,11 @@ requests! {
     } -> Evaluated;
 
     "DOM.describeNode" DescribeNode { object_id: String, depth: i32, pierce: bool } -> Described;
-    "DOM.resolveNode" ResolveNode { backend_node_id: i64, execution_context_id: i64 } -> Resolved;
+    "DOM.resolveNode" ResolveNode {
+        backend_node_id: i64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        execution_context_id: Option<i64>,
+    } -> Resolved;
     "DOM.describeNode" DescribeBackendNode { backend_node_id: i64 } -> Described;
     "DOM.resolveNode" KeepNode { backend_node_id: i64 } -> Nothing;
     "DOM.setFileInputFiles" SetFiles { backend_node_id: i64, files: Vec<PathBuf> } -> Nothing;

@@ -3,7 +3,7 @@
 use futures_util::stream::{self, LocalBoxStream};
 use futures_util::{SinkExt, StreamExt};
 use serde::Deserialize;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::sync::mpsc;
 use tokio_tungstenite::WebSocketStream;
@@ -15,7 +15,9 @@ use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 
 /// A screenshot or a PDF comes as one message.
-const LONGEST_MESSAGE: usize = 512 << 20;
+const LONGEST_MESSAGE: usize = 64 << 20;
+/// Bytes at the ends of a message, which hold its id and its session.
+const ENVELOPE: usize = 64;
 
 /// It is open for as long as either half is held.
 pub struct Transport {
@@ -33,10 +35,8 @@ impl Transport {
                 && writer.write_all((message + "\0").as_bytes()).await.is_ok()
             {}
         });
-        let incoming = stream::unfold(BufReader::with_capacity(1 << 18, reader).split(0), async |mut messages| {
-            let bytes = messages.next_segment().await.ok()??;
-            let text = String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into());
-            Some((text, messages))
+        let incoming = stream::unfold(BufReader::with_capacity(1 << 18, reader), async |mut reader| {
+            Some((next_message(&mut reader).await?, reader))
         });
         Self { outgoing, incoming: incoming.boxed_local() }
     }
@@ -95,6 +95,26 @@ impl Transport {
                 .with_hint("start it with --remote-debugging-port")
         })
     }
+}
+
+/// A page can log or return any amount. Of too long a message only the ends are kept, to refuse it by.
+async fn next_message(pipe: &mut (impl AsyncBufRead + Unpin)) -> Option<String> {
+    let (mut bytes, mut head) = (Vec::new(), None);
+    loop {
+        let room = if head.is_none() { LONGEST_MESSAGE } else { 1 << 20 };
+        pipe.take(room as u64).read_until(0, &mut bytes).await.ok().filter(|&read| read > 0)?;
+        if bytes.pop_if(|last| *last == 0).is_some() {
+            break;
+        }
+        head.get_or_insert_with(|| String::from_utf8_lossy(&bytes[..ENVELOPE.min(bytes.len())]).into_owned());
+        bytes = bytes.split_off(bytes.len().saturating_sub(ENVELOPE));
+    }
+    let text = String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into());
+    let Some(head) = head else { return Some(text) };
+    let id = head.strip_prefix("{\"id\":").and_then(|rest| rest.split(',').next()?.parse::<i64>().ok());
+    let session = text.rsplit_once(",\"sessionId\":\"").and_then(|(_, rest)| rest.strip_suffix("\"}"));
+    let message = format!("its answer is over {} MB", LONGEST_MESSAGE >> 20);
+    Some(serde_json::json!({"id": id, "sessionId": session, "error": {"code": -32000, "message": message}}).to_string())
 }
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;

@@ -95,7 +95,13 @@ impl Page {
     }
 
     async fn ask<M: Method>(&self, world: &World, request: M) -> Result<M::Output> {
-        self.tab.unless_stopped(async { world.call(request).await }).await?.map_err(|error| {
+        let answer = self.tab.unless_stopped(async { world.call(request).await }).await?;
+        for cut in world.cuts.take() {
+            if !self.notices.borrow().contains(&cut) {
+                self.notices.borrow_mut().push(cut);
+            }
+        }
+        answer.map_err(|error| {
             let is_listed = self.tab.worlds.borrow().get(&world.frame).is_some_and(|it| it.number == world.number);
             if matches!(error, CdpError::Gone) && is_listed {
                 self.tab.forget_frame(&world.frame);

@@ -1,7 +1,7 @@
 // What the daemon can ask. `scripts.rs` has the type of each request and answer.
 
 import { aim, frameBox, through } from "./aim.js";
-import { elementOf, isRendered, knownLabels, measurable } from "./dom.js";
+import { cuts, elementOf, isRendered, knownLabels, measurable } from "./dom.js";
 import { choose, entryOf, focus, setValue } from "./fields.js";
 import { isDragging, isHovered, landing } from "./guard.js";
 import { flatten } from "./items.js";
@@ -130,7 +130,10 @@ export const api = {
   async call(name, request) {
     dataTables.clear();
     knownLabels.clear();
-    return JSON.stringify((await CALLS[name](request)) ?? null);
+    const answer = (await CALLS[name](request)) ?? null;
+    const json = JSON.stringify([answer, [...cuts]]);
+    cuts.clear();
+    return json;
   },
   node: nodeOf,
   nextSuspect: () => suspects.pop(),

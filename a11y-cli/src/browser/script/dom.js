@@ -3,6 +3,13 @@
 /** Closed shadow roots, which only the browser can tell us of. @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 
+/** The HTML parser stops nesting at 512, but scripts can go on. */
+const DEEPEST_ELEMENT = 600;
+const LONGEST_RUN = 4_000_000;
+let depth = 0;
+/** What the limits have left out since the daemon last heard. @type {Set<string>} */
+export const cuts = new Set();
+
 export const NEVER_SHOWN = new Set(
   "script style template noscript head title meta link datalist noembed noframes rp".split(" "),
 );
@@ -150,5 +157,27 @@ export function measurable(node) {
 
 /** @param {string} text */
 export function tidy(text) {
-  return text.replace(/\s+/g, " ").trim();
+  return clipped(text).replace(/\s+/g, " ").trim();
+}
+
+/** @param {string} text */
+export function clipped(text) {
+  if (text.length <= LONGEST_RUN) return text;
+  cuts.add(`a text of over ${LONGEST_RUN} characters was cut`);
+  return `${text.slice(0, LONGEST_RUN)}…`;
+}
+
+/**
+ * Goes one level down the page, unless the stack would not bear it.
+ * @template T @param {() => T} work @returns {T | undefined}
+ */
+export function descend(work) {
+  if (depth >= DEEPEST_ELEMENT)
+    return void cuts.add(`what is nested over ${DEEPEST_ELEMENT} deep was not read`);
+  depth++;
+  try {
+    return work();
+  } finally {
+    depth--;
+  }
 }

@@ -1,6 +1,16 @@
 // A page as Markdown to read, and as HTML with its passwords masked.
 
-import { childrenOf, isFoldedAway, isFrame, isInline, NEVER_SHOWN, shadowOf, tidy } from "./dom.js";
+import {
+  childrenOf,
+  clipped,
+  descend,
+  isFoldedAway,
+  isFrame,
+  isInline,
+  NEVER_SHOWN,
+  shadowOf,
+  tidy,
+} from "./dom.js";
 import { nameOf } from "./names.js";
 import { numberOf } from "./registry.js";
 import { CELLS, FIELDS, roleOf, TOGGLES } from "./roles.js";
@@ -45,13 +55,13 @@ function innerMarkdown(element) {
   const isVisible = getComputedStyle(element).visibility === "visible";
   const children = childrenOf(element).filter((child) => !isFoldedAway(element, child));
   return children
-    .map((child) => (isVisible || child instanceof Element ? markdownOf(child) : ""))
+    .map((child) => (isVisible || child instanceof Element ? descend(() => markdownOf(child)) : ""))
     .join("");
 }
 
 /** @param {Node} node @returns {string} */
 function markdownOf(node) {
-  if (node instanceof Text) return withoutMarks(node.data).replace(/\s+/g, " ");
+  if (node instanceof Text) return withoutMarks(clipped(node.data)).replace(/\s+/g, " ");
   if (!(node instanceof Element) || NEVER_SHOWN.has(node.localName)) return "";
   const style = getComputedStyle(node);
   if (style.display === "none") return "";
@@ -150,11 +160,19 @@ function maskedCopy(node, inert, mask) {
   const copy = inert.importNode(node, false);
   if (copy instanceof CharacterData) copy.data = mask(copy.data);
   if (!(node instanceof Element && copy instanceof Element)) return copy;
-  for (const attribute of copy.attributes) attribute.value = mask(attribute.value);
+  for (const { name, value } of [...copy.attributes]) {
+    const masked = mask(value);
+    if (masked === value) continue;
+    // Under Trusted Types some attributes take no plain text.
+    if (/^(on.*|srcdoc|src|data|codebase|href)$/.test(name) && node.localName !== "a")
+      copy.removeAttribute(name);
+    else copy.setAttribute(name, masked);
+  }
   if (isSecret(node) && node.getAttribute("value")) copy.setAttribute("value", MASK);
   /** @param {Node} from @param {Node} to */
   const copyChildren = (from, to) => {
-    for (const child of from.childNodes) to.appendChild(maskedCopy(child, inert, mask));
+    for (const child of from.childNodes)
+      descend(() => to.appendChild(maskedCopy(child, inert, mask)));
   };
   const shadow = shadowOf(node);
   if (shadow) {

@@ -2,6 +2,7 @@
 
 import {
   childrenOf,
+  descend,
   isInline,
   isRendered,
   labelsOf,
@@ -145,7 +146,8 @@ function contentOf(element, trail, style = getComputedStyle(element)) {
   let text = generated(element, "::before");
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += showsText ? transformed(child.data, style) : "";
-    else if (child instanceof Element && !isBranchOf(element, child)) text += textOf(child, trail);
+    else if (child instanceof Element && !isBranchOf(element, child))
+      text += descend(() => textOf(child, trail)) ?? "";
   }
   return text + generated(element, "::after");
 }

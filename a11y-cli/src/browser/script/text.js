@@ -1,6 +1,6 @@
 // Runs of text: all that is on one line between two blocks or controls reads as one item.
 
-import { tidy } from "./dom.js";
+import { clipped, tidy } from "./dom.js";
 import { overlap } from "./extent.js";
 import { CELLS } from "./roles.js";
 
@@ -43,7 +43,7 @@ export class TextRun {
       if (!context.isWhole && this.extent.leavesOut(node, measured, context.clip)) return;
       box = overlap(measured, context.clip);
     }
-    const name = context.keepsLines ? text.trimEnd() : tidy(text);
+    const name = context.keepsLines ? clipped(text).trimEnd() : tidy(text);
     const states = context.isHidden ? ["hidden"] : [];
     context.parent.children.push({ node, role: "text", name, states, box, children: [] });
     this.extent.spent += name.length + (isInCell ? 0 : TEXT_OVERHEAD);

@@ -4,6 +4,7 @@ import { columnOf, plainCell } from "./cells.js";
 import { isCollapsed, topContext, within } from "./context.js";
 import {
   childrenOf,
+  descend,
   isFoldedAway,
   isFrame,
   isInline,
@@ -47,7 +48,7 @@ export class Walk {
     this.root = {
       node: document,
       role: "document",
-      name: document.title,
+      name: tidy(document.title),
       states: [],
       box: viewportBox(),
       children: [],
@@ -247,7 +248,7 @@ export class Walk {
           this.text.end({ ...context, isHidden: true });
         }
       } else if (child instanceof Element) {
-        this.visit(child, context, context.isHidden || isFolded);
+        descend(() => this.visit(child, context, context.isHidden || isFolded));
       }
     }
   }

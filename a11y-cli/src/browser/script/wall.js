@@ -1,6 +1,6 @@
 // Whether a page is blocked: it has a gate, and that gate is what the page is for or lies over it.
 
-import { childrenOf, elementAt, focusedElement, lineageOf, NEVER_SHOWN } from "./dom.js";
+import { childrenOf, descend, elementAt, focusedElement, lineageOf, NEVER_SHOWN } from "./dom.js";
 import {
   captchas,
   credentialFields,
@@ -86,7 +86,7 @@ function hasLittleElse(form, room, holders = []) {
     if (isApart && !node.checkVisibility() && getComputedStyle(node).display !== "contents")
       return true;
     const inner = isApart && node.matches(CONTENT) ? CONTENT_WEIGHT : weight;
-    return childrenOf(node).every((child) => fits(child, inner));
+    return childrenOf(node).every((child) => descend(() => fits(child, inner)));
   };
   return !document.body || fits(document.body, 1);
 }

@@ -140,7 +140,10 @@ impl Tab {
     }
 
     pub fn update(&self, info: TargetInfo) {
-        self.state.send_modify(|state| (state.url, state.title) = (info.url, info.title));
+        // It has no URL while it is between two processes.
+        if !info.url.is_empty() {
+            self.state.send_modify(|state| (state.url, state.title) = (info.url, info.title));
+        }
     }
 
     /// Waits for what its events say.
