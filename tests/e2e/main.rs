@@ -4,6 +4,7 @@ mod agents;
 mod browser;
 mod geometry;
 mod harness;
+mod hostile;
 mod jobs;
 mod main_job;
 mod matrix;

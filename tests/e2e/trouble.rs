@@ -145,3 +145,47 @@ fn display_down_ends_a_launched_chromium() {
     app.ok(&["display", "down"]);
     await_eq(|| std::fs::read_link(format!("/proc/{pid}/exe")).is_ok(), false);
 }
+
+#[test]
+fn a_client_that_is_killed_in_the_middle_of_a_drag_leaves_no_button_down() {
+    let app = Controls::open(Toolkit::Gtk3);
+    let (from, to) = (app.named("Drag me"), app.named("Drop here"));
+    let held = || held_input(&app.number.name);
+    let mut client = app.command(&["drag", &from, &to]).spawn().unwrap();
+    await_eq(|| !held().is_empty() || client.try_wait().unwrap().is_some(), true);
+    let _ = (client.kill(), client.wait());
+    await_eq(held, [""; 0]);
+    app.ok(&["click", &app.named("Press me")]);
+    app.expect("presses", 1);
+}
+
+#[test]
+fn apps_are_used_at_depth_16_with_no_window_manager_and_after_a_resize() {
+    let desktop = Desktop::reserved();
+    let options = "-depth 16 -geometry 1280x800 -rfbport -1 -rfbunixpath vnc -SecurityTypes None -noreset".split(' ');
+    let _server = Process::spawn(desktop.program("/usr/bin/Xvnc").arg(desktop.number.name.to_string()).args(options));
+    await_eq(|| desktop.json(&["probe"])["display_available"].clone(), true);
+    let mut session = desktop.program("/usr/bin/dbus-run-session");
+    let _app = Process::spawn(
+        session
+            .args(["/usr/bin/python3", &fixture("controls_gtk3.py"), "--state", "state.json"])
+            .env("PATH", "/usr/bin"),
+    );
+    let app = Controls::already_on(desktop, Toolkit::Gtk3);
+    assert_eq!(app.json(&["probe"])["desktop_available"], false);
+
+    for (presses, width, height) in [(1, 1280, 800), (2, 1400, 1000)] {
+        let size = format!("{width}x{height}");
+        app.run(&["hover", "1300,900"]).fails("invalid");
+        resize_screen(&app.number.name, width, height);
+        app.ok(&["click", &app.named("Press me"), "--via", "pointer"]);
+        app.expect("presses", presses);
+        app.ok(&["fill", &app.named("Name"), &format!("é {size}"), "--via", "pointer"]);
+        app.expect("name", format!("é {size}"));
+        let shot = app.json(&["screenshot"]);
+        assert_eq!(format!("{}x{}", shot["width"], shot["height"]), size);
+        app.ok(&["handoff", "start"]);
+        app.ok(&["handoff", "cancel"]);
+    }
+    app.ok(&["hover", "1300,900"]);
+}

@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 use a11y_display::{Display, DisplayName, UpOptions, runtime};
 use rustix::fs::{FlockOperation, flock};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use x11rb::connection::{Connection, RequestConnection};
+use x11rb::protocol::xproto::ConnectionExt;
+use x11rb::x11_utils::Serialize;
 
 /// Generous, because only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -115,4 +118,32 @@ pub fn in_child() -> Option<DisplayName> {
 
 pub fn connect(name: &DisplayName) -> Display {
     Display::connect_with_timeout(name, PATIENCE).unwrap()
+}
+
+/// A figure from `/proc/PID/status`, such as `VmHWM`, in bytes.
+pub fn memory_of(pid: u32, figure: &str) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix(figure)).unwrap();
+    line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() << 10
+}
+
+/// The keys and buttons that are down.
+pub fn held_input(name: &DisplayName) -> Vec<String> {
+    let (conn, screen) = x11rb::connect(Some(&name.to_string())).unwrap();
+    let keys = conn.query_keymap().unwrap().reply().unwrap().keys;
+    let mask = u16::from(conn.query_pointer(conn.setup().roots[screen].root).unwrap().reply().unwrap().mask);
+    let keys = (0..256).filter(|code| keys[code / 8] >> (code % 8) & 1 == 1).map(|code| format!("key {code}"));
+    keys.chain((1..=5).filter(|button| mask >> (7 + button) & 1 == 1).map(|button| format!("button {button}")))
+        .collect()
+}
+
+/// RandR's SetScreenSize, spelled out because nothing else needs x11rb's bindings for it.
+pub fn resize_screen(name: &DisplayName, width: u16, height: u16) {
+    let (conn, _) = x11rb::connect(Some(&name.to_string())).unwrap();
+    let randr = conn.extension_information("RANDR").unwrap().unwrap().major_opcode;
+    let millimetres = (300u32, 200u32);
+    let mut request = (randr, 7u8, 5u16, conn.setup().roots[0].root, width, height).serialize();
+    millimetres.serialize_into(&mut request);
+    let sent = conn.send_request_without_reply(&[std::io::IoSlice::new(&request)], Vec::new());
+    sent.unwrap().check().unwrap();
 }

@@ -1,11 +1,8 @@
 //! Screenshots, judged by their decoded pixels.
 
-use std::io::IoSlice;
-
 use a11y_display::{ErrorKind, Format, Label, Point, Rect, Shot, ShotOptions};
-use x11rb::connection::{Connection, RequestConnection};
+use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, CreateWindowAux, WindowClass};
-use x11rb::x11_utils::Serialize;
 
 use crate::harness::Desktop;
 
@@ -34,17 +31,6 @@ fn pixel(shot: &Shot, x: usize, y: usize) -> [u8; 3] {
     };
     assert_eq!(rgb.len() as u32, shot.width * shot.height * 3);
     rgb.as_chunks().0[y * shot.width as usize + x]
-}
-
-/// RandR's SetScreenSize, spelled out because nothing else needs x11rb's bindings for it.
-fn resize_screen(desktop: &Desktop, width: u16, height: u16) {
-    let (conn, _) = x11rb::connect(Some(&desktop.number.name.to_string())).unwrap();
-    let randr = conn.extension_information("RANDR").unwrap().unwrap().major_opcode;
-    let millimetres = (300u32, 200u32);
-    let mut request = (randr, 7u8, 5u16, conn.setup().roots[0].root, width, height).serialize();
-    millimetres.serialize_into(&mut request);
-    let sent = conn.send_request_without_reply(&[IoSlice::new(&request)], Vec::new());
-    sent.unwrap().check().unwrap();
 }
 
 fn png(region: Option<Rect>) -> ShotOptions {
@@ -92,7 +78,7 @@ fn regions_are_clipped_scaled_and_labelled() {
 fn a_resized_screen_is_followed() {
     let desktop = Desktop::start();
     for (width, height) in [(1280, 800), (1920, 1080)] {
-        resize_screen(&desktop, width as u16, height as u16);
+        a11y_test_support::resize_screen(&desktop.number.name, width as u16, height as u16);
         let shot = desktop.display.screenshot(&ShotOptions::default()).unwrap();
         assert_eq!((shot.width, shot.height), (width, height));
     }

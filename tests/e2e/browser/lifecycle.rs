@@ -13,14 +13,14 @@ fn a_crashed_tab_browser_or_daemon_is_reported_and_the_next_command_recovers() {
     assert_has(&recovered, &["button \"Here\"", "t1 had crashed"]);
     web.run(&["click", &ref_in(&page, "button")]).fails("stale_ref");
 
-    let browser = web.browser_pid();
+    let browser = web.desktop.browser_pid();
     signal(browser, Signal::KILL);
     await_eq(|| std::fs::exists(format!("/proc/{browser}")).unwrap(), false);
     assert_has(&web.run(&["snapshot"]).fails("unavailable"), &["the browser has crashed"]);
     assert_has(&web.ok(&["snapshot"]), &["button \"Here\"", "t1 was lost with the browser, and is open again as t2"]);
     web.run(&["snapshot", "--tab", "t1"]).fails("not_found");
 
-    let browser = web.browser_pid();
+    let browser = web.desktop.browser_pid();
     signal(web.desktop.daemon_pid(), Signal::KILL);
     await_eq(|| is_alive(browser), false);
     assert_has(&web.ok(&["snapshot"]), &["button \"Here\"", "open again as t3"]);
@@ -30,18 +30,18 @@ fn a_crashed_tab_browser_or_daemon_is_reported_and_the_next_command_recovers() {
 fn the_profile_lasts_and_the_browser_leaves_with_its_display() {
     let (web, _) = Web::showing("<p>Site");
     web.eval("document.cookie = 'who=ann; max-age=999'");
-    let browser = web.browser_pid();
+    let browser = web.desktop.browser_pid();
     assert_lacks(&std::fs::read_to_string(format!("/proc/{browser}/cmdline")).unwrap(), &["debugging-port"]);
     web.ok(&["close"]);
     assert!(!is_alive(browser));
     assert_has(&web.ok(&["tabs"]), &["no tab is open"]);
 
-    web.configure("executable = \"/bin/ls\"");
+    web.desktop.configure_browser("executable = \"/bin/ls\"");
     assert_has(&web.run(&["open"]).fails("unavailable"), &["ended as it started", "unrecognized option"]);
-    web.configure("");
+    web.desktop.configure_browser("");
     web.ok(&["open", &web.url("index.html")]);
     assert_eq!(web.eval("document.cookie"), "who=ann");
-    let browser = web.browser_pid();
+    let browser = web.desktop.browser_pid();
     web.desktop.ok(&["display", "down"]);
     await_eq(|| is_alive(browser), false);
 }

@@ -20,7 +20,7 @@ fn a_login_outlasts_the_browser_its_daemon_and_its_display_until_it_is_cleared()
     let mut survives = |name: &str, end: &dyn Fn()| {
         web.eval(&format!("document.cookie = '{name}=1; path=/'"));
         cookies.push(format!("{name}=1"));
-        let browser = web.browser_pid();
+        let browser = web.desktop.browser_pid();
         end();
         await_eq(|| is_alive(browser), false);
         await_some(|| web.run(&["open"]).stdout.contains("ok open").then_some(()));
@@ -35,11 +35,13 @@ fn a_login_outlasts_the_browser_its_daemon_and_its_display_until_it_is_cleared()
     survives("killed_browser", &|| {
         // A write to the database is complete once its journal is empty.
         let is_saved = |name: &str| {
-            let read = |suffix| std::fs::read(web.profile().join(format!("{name}{suffix}"))).unwrap_or_default();
+            let read = |suffix| {
+                std::fs::read(web.desktop.browser_profile().join(format!("{name}{suffix}"))).unwrap_or_default()
+            };
             String::from_utf8_lossy(&read("")).contains("killed_browser") && read("-journal").is_empty()
         };
         await_eq(|| ["Default/Cookies", "Default/Network/Cookies"].into_iter().any(is_saved), true);
-        signal(web.browser_pid(), Signal::KILL);
+        signal(web.desktop.browser_pid(), Signal::KILL);
     });
 
     assert_eq!(web.eval("localStorage.who"), "ann");

@@ -5,6 +5,7 @@ mod capture;
 mod downloads;
 mod forms;
 mod handoff;
+mod hostile;
 mod lifecycle;
 mod logins;
 mod names;
@@ -15,9 +16,9 @@ mod remote;
 mod tabs;
 mod uploads;
 mod walls;
+mod whole_job;
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -29,32 +30,6 @@ const PASSWORD: &str = "correct-horse-9";
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{ROOT}/{path}")).unwrap_or_else(|error| panic!("{path}: {error}"))
-}
-
-/// A helper process and the lines that it prints.
-struct Helper(Child, std::io::Lines<BufReader<std::process::ChildStdout>>);
-
-impl Helper {
-    fn spawn(command: &mut Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        Self(child, lines)
-    }
-
-    fn ask(&mut self, line: &str) -> String {
-        writeln!(self.0.stdin.as_mut().unwrap(), "{line}").unwrap();
-        self.line()
-    }
-
-    fn line(&mut self) -> String {
-        self.1.next().expect("the helper ended").unwrap()
-    }
-}
-
-impl Drop for Helper {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
 }
 
 /// A desktop whose browser reaches only loopback, and a site there.
@@ -114,7 +89,7 @@ impl Web {
         let mut host = Command::new("/usr/bin/python3");
         let mut host = Helper::spawn(host.arg(format!("{ROOT}/tests/fixtures/web/host.py")).arg(desktop.path("")));
         let web = Self { desktop, ports: host.line().split(' ').map(String::from).collect(), _host: host };
-        web.configure("");
+        web.desktop.configure_browser("");
         web
     }
 
@@ -123,12 +98,6 @@ impl Web {
         let web = Self::start();
         let snapshot = web.ok(&["open", &web.serve("index", html)]);
         (web, snapshot)
-    }
-
-    fn configure(&self, more: &str) {
-        let path = self.desktop.path(".config/a11y-cli/config.toml");
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, read("tests/fixtures/web/config.toml") + more).unwrap();
     }
 
     fn url(&self, path: &str) -> String {
@@ -176,32 +145,8 @@ impl Web {
     fn playwright(&self, job: &str, endpoint: &str, url: &str) -> Helper {
         Helper::spawn(Command::new("node").args([&format!("{ROOT}/tests/fixtures/web/remote.js"), job, endpoint, url]))
     }
-
-    fn profile(&self) -> std::path::PathBuf {
-        let name = self.desktop.number.name.to_string().replace(':', "display-");
-        self.desktop.path(".local/share/a11y-cli/profiles").join(name)
-    }
-
-    fn browser_pid(&self) -> u32 {
-        let lock = std::fs::read_link(self.profile().join("SingletonLock")).unwrap();
-        lock.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap()
-    }
 }
 
 fn is_alive(pid: u32) -> bool {
     std::fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| !line.is_empty())
-}
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
-}
-
-#[track_caller]
-fn assert_lacks(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(!text.contains(part), "{part:?} is in:\n{text}");
-    }
 }

@@ -6,7 +6,7 @@ use super::*;
 fn addresses_searches_and_history() {
     let web = Web::start();
     web.run(&["snapshot"]).fails("not_found");
-    web.configure(&format!("search = \"{}?q=%s\"", web.serve("search", "Results")));
+    web.desktop.configure_browser(&format!("search = \"{}?q=%s\"", web.serve("search", "Results")));
     web.serve("one", "<h1>One</h1>");
     let opened = web.json(&["open", &format!("localhost:{}/one.html", web.ports[0])]);
     assert_eq!((&opened["tab_id"], &opened["title"]), (&"t1".into(), &"one".into()));
@@ -21,7 +21,7 @@ fn addresses_searches_and_history() {
     assert_has(&web.ok(&["navigate", &web.url("missing")]), &["status 404"]);
     assert_has(&web.run(&["navigate", "127.0.0.1:9"]).fails("not_found"), &["net::ERR_"]);
 
-    web.configure("max_tab = 1");
+    web.desktop.configure_browser("max_tab = 1");
     assert_has(&web.run(&["open", "about:blank"]).fails("invalid"), &["config.toml", "max_tab"]);
 }
 

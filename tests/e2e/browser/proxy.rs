@@ -1,6 +1,6 @@
 //! The proxy, judged by what proxies see. Only they can resolve a name under `.test`.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::net::{TcpStream, UdpSocket};
 use std::os::unix::fs::PermissionsExt;
 
@@ -108,7 +108,8 @@ fn the_setting_lasts_and_its_password_stays_private() {
     let (page, proxy) = (web.serve("index", "<p>Site"), web.proxy(&format!("ann:{SECRET}")));
     let url = format!("http://ann:{SECRET}@{}", proxy.address);
     let is_private = || {
-        let browser = ["cmdline", "environ"].map(|name| std::fs::read(format!("/proc/{}/{name}", web.browser_pid())));
+        let browser =
+            ["cmdline", "environ"].map(|name| std::fs::read(format!("/proc/{}/{name}", web.desktop.browser_pid())));
         let logs = std::fs::read_dir(web.desktop.number.name.state_dir().unwrap()).unwrap();
         let texts = browser.into_iter().chain(logs.map(|log| std::fs::read(log.unwrap().path())));
         texts.flatten().for_each(|text| assert_lacks(&String::from_utf8_lossy(&text), &["w/rd"]));
@@ -126,7 +127,7 @@ fn the_setting_lasts_and_its_password_stays_private() {
     web.ok(&["navigate", &page]);
 
     web.ok(&["proxy", "set", &url]);
-    let stored = web.profile().with_extension("proxy.json");
+    let stored = web.desktop.browser_profile().with_extension("proxy.json");
     assert_eq!(stored.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     web.ok(&["clear-data"]);
     signal(web.desktop.daemon_pid(), rustix::process::Signal::KILL);
@@ -136,7 +137,7 @@ fn the_setting_lasts_and_its_password_stays_private() {
     is_private();
 
     // Whoever else finds the relay's port gets nothing from it.
-    let arguments = std::fs::read_to_string(format!("/proc/{}/cmdline", web.browser_pid())).unwrap();
+    let arguments = std::fs::read_to_string(format!("/proc/{}/cmdline", web.desktop.browser_pid())).unwrap();
     let relay = arguments.rsplit("--proxy-server=").next().unwrap().split([' ', '\0']).next().unwrap();
     let (mut stranger, mut answer) = (TcpStream::connect(relay).unwrap(), String::new());
     write!(stranger, "GET {page}?stranger HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n").unwrap();

@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn a_new_tab_is_used_in_the_background_and_the_front_one_stays() {
     let (web, _) = Web::showing("<p>Front");
-    web.configure("max_tabs = 3");
+    web.desktop.configure_browser("max_tabs = 3");
     let behind = web.serve("behind", "<input aria-label=Name><button onclick='log.push(1)'>Go</button>");
     let page = web.ok(&["open", &behind]);
     web.ok(&["fill", &ref_in(&page, "textbox"), "kept"]);

@@ -73,7 +73,12 @@ impl Controls {
             }
         };
         Reply::of(launch.env("PYTHONDONTWRITEBYTECODE", "1")).ok();
-        let controls = Self { toolkit, desktop, _server: server };
+        Self { _server: server, ..Self::already_on(desktop, toolkit) }
+    }
+
+    /// Waits for one that the test has started, with `state.json` for its state.
+    pub fn already_on(desktop: Desktop, toolkit: Toolkit) -> Self {
+        let controls = Self { toolkit, desktop, _server: None };
         await_eq(|| controls.state("ready"), true);
         controls.reference("\"Press me\"");
         controls

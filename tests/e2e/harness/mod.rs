@@ -3,6 +3,7 @@
 #[cfg(feature = "wayland")]
 mod compositor;
 mod controls;
+mod helper;
 mod reply;
 
 use std::io::Write;
@@ -13,7 +14,8 @@ pub use a11y_test_support::*;
 #[cfg(feature = "wayland")]
 pub use compositor::Compositor;
 pub use controls::{Controls, Toolkit, fixture, serve};
-pub use reply::Reply;
+pub use helper::Helper;
+pub use reply::{Reply, assert_has, assert_lacks};
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_a11y-cli");
@@ -114,6 +116,34 @@ impl Desktop {
             snapshot = self.ok(&["snapshot"]);
         }
         ref_in(&snapshot, wanted)
+    }
+
+    /// Every process that came of the test's commands, known by the home that it inherited.
+    pub fn processes(&self) -> Vec<u32> {
+        let wanted = format!("HOME={}", self.home.path().display());
+        let has_home = |pid: &u32| {
+            let environ = std::fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
+            environ.split(|&byte| byte == 0).any(|variable| variable == wanted.as_bytes())
+        };
+        let pids =
+            std::fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        pids.filter(has_home).collect()
+    }
+
+    /// Keeps the browser to loopback.
+    pub fn configure_browser(&self, more: &str) {
+        let path = self.path(".config/a11y-cli/config.toml");
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, std::fs::read_to_string(fixture("web/config.toml")).unwrap() + more).unwrap();
+    }
+
+    pub fn browser_profile(&self) -> PathBuf {
+        self.path(".local/share/a11y-cli/profiles").join(self.number.name.to_string().replace(':', "display-"))
+    }
+
+    pub fn browser_pid(&self) -> u32 {
+        let lock = std::fs::read_link(self.browser_profile().join("SingletonLock")).unwrap();
+        lock.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap()
     }
 
     pub fn daemon_pid(&self) -> u32 {

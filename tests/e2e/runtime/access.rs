@@ -13,7 +13,7 @@ const NOBODY: u32 = 65534;
 fn listeners(desktop: &Desktop) -> Vec<String> {
     let descriptors = |pid| fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
     let open: Vec<_> =
-        processes(desktop).into_iter().flat_map(descriptors).flat_map(|fd| fd.path().read_link()).collect();
+        desktop.processes().into_iter().flat_map(descriptors).flat_map(|fd| fd.path().read_link()).collect();
     let tables =
         ["tcp", "tcp6"].map(|name| fs::read_to_string(format!("/proc/net/{name}")).unwrap_or_default()).concat();
     let rows = tables.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
@@ -42,7 +42,7 @@ fn by_default_nothing_listens_on_tcp_and_another_user_gets_in_nowhere() {
     let url = desktop.ok(&["display", "view"]);
     let secret = url.split('/').nth(3).unwrap();
     assert!(matches!(&listeners(&desktop)[..], [viewer] if viewer.starts_with("0100007F:")));
-    for pid in processes(&desktop) {
+    for pid in desktop.processes() {
         assert!(!fs::read_to_string(format!("/proc/{pid}/cmdline")).unwrap_or_default().contains(secret));
     }
     assert!(!desktop.ok(&["display", "status"]).contains(secret));

@@ -34,7 +34,7 @@ fn status_and_down_answer_while_the_daemon_and_the_supervisor_are_stuck() {
     assert!(desktop.run(&["windows", "--timeout", "200"]).fails("timeout").contains("may or may not"));
     assert_eq!(status(&desktop)["daemon"], daemon);
     desktop.ok(&["display", "down"]);
-    assert_eq!(processes(&desktop), [0; 0]);
+    assert_eq!(desktop.processes(), [0; 0]);
 }
 
 #[test]

@@ -70,10 +70,10 @@ fn memoh_drives_its_own_desktop_through_the_installed_path() {
         org.freedesktop.DBus.Properties.Get string:org.a11y.Status string:ScreenReaderEnabled"#;
     assert!(output(desktop.program("sh").args(["-c", ask, BINARY])).ends_with("boolean false\n"));
 
-    let before = processes(&desktop);
+    let before = desktop.processes();
     desktop.ok(&["display", "view"]);
     let is_viewer = |pid: &u32| fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|exe| exe.ends_with("a11y-cli"));
-    let viewer = processes(&desktop).into_iter().filter(is_viewer).find(|pid| !before.contains(pid)).unwrap();
+    let viewer = desktop.processes().into_iter().filter(is_viewer).find(|pid| !before.contains(pid)).unwrap();
     let residents = [desktop.daemon_pid(), viewer];
     shut_down(server);
     await_eq(|| residents.map(is_running), [false; 2]);

@@ -19,10 +19,10 @@ fn concurrent_starts_make_one_desktop_and_down_leaves_no_process_or_socket() {
     // The sleeper has no window, so it would not notice the X server going.
     desktop.ok(&["launch", "sh", "-c", "sleep 1000 & exec mousepad"]);
     desktop.ok(&["display", "view"]);
-    let before = processes(&desktop);
+    let before = desktop.processes();
     assert_eq!(desktop.ok(&["display", "down"]), format!("ok display down {}", desktop.number.name));
     assert_eq!(before.into_iter().filter(|&pid| is_running(pid)).collect::<Vec<_>>(), [0; 0]);
-    assert_eq!(processes(&desktop), [0; 0]);
+    assert_eq!(desktop.processes(), [0; 0]);
     for entry in fs::read_dir(desktop.number.name.state_dir().unwrap()).unwrap().flatten() {
         let kind = entry.file_type().unwrap();
         assert!(!kind.is_socket() && !kind.is_dir(), "{entry:?}");
@@ -73,7 +73,7 @@ fn an_app_outlives_the_window_manager_the_registry_and_the_supervisor() {
 fn the_next_command_works_after_everything_is_killed_with_its_files_left() {
     let desktop = Desktop::of_size("900x700");
     edit_text(&desktop, "lost");
-    let everything = processes(&desktop);
+    let everything = desktop.processes();
     for signal in [Signal::STOP, Signal::KILL] {
         everything.iter().for_each(|&pid| _ = kill_process(Pid::from_raw(pid as i32).unwrap(), signal));
     }
@@ -85,7 +85,7 @@ fn the_next_command_works_after_everything_is_killed_with_its_files_left() {
 
     assert_eq!(desktop.run(&["display", "status"]).status, 3);
     assert_eq!(desktop.json(&["probe"])["ok"], false);
-    assert_eq!(processes(&desktop), [0; 0]);
+    assert_eq!(desktop.processes(), [0; 0]);
     desktop.ok(&["snapshot"]);
     assert_eq!(status(&desktop)["size"]["width"], 900);
     edit_text(&desktop, "again");
@@ -106,7 +106,7 @@ fn a_missing_program_is_named_and_leaves_nothing_running() {
     let desktop = Desktop::reserved();
     let error = Reply::of(desktop.command(&["display", "up"]).env("PATH", desktop.path("empty"))).fails("unavailable");
     assert!(error.contains("dbus-daemon is not installed") && error.contains("display prepare"), "{error}");
-    await_eq(|| processes(&desktop), [0; 0]);
+    await_eq(|| desktop.processes(), [0; 0]);
 }
 
 #[test]

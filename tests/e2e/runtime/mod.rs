@@ -9,6 +9,7 @@ mod lifecycle;
 mod log;
 mod prepare;
 mod probe;
+mod scarcity;
 mod viewer;
 
 use std::fs;
@@ -33,17 +34,6 @@ fn pid_of(desktop: &Desktop, part: &str) -> u32 {
 fn is_running(pid: u32) -> bool {
     let status = fs::read_to_string(format!("/proc/{pid}/status"));
     status.is_ok_and(|status| !(status.contains("(zombie)") && status.contains("Threads:\t1\n")))
-}
-
-/// Every process that came of the test's commands, known by the home that it inherited.
-fn processes(desktop: &Desktop) -> Vec<u32> {
-    let wanted = format!("HOME={}", desktop.path("x").parent().unwrap().display());
-    let has_home = |pid: &u32| {
-        let environ = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
-        environ.split(|&byte| byte == 0).any(|variable| variable == wanted.as_bytes())
-    };
-    let pids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    pids.filter(has_home).collect()
 }
 
 /// A port that is the test's own, as its display number is. The kernel hands out none this low.
