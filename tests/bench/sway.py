@@ -40,6 +40,8 @@ def sway_desktop(beside: Desktop) -> Iterator[Desktop]:
         with background(bus, env), background(sway, env | headless):
             ipc = wait_for("sway", lambda: next(runtime.glob("sway-ipc.*"), None), 20)
             wait_for("the session bus", (runtime / "bus").exists, 20)
+            # Firefox will not start as root in another user's runtime directory.
+            shutil.chown(runtime, os.geteuid())
             env |= {"WAYLAND_DISPLAY": "wayland-1", "SWAYSOCK": str(ipc)}
             product = Product(beside.product.binary, env)
             session = parse_exports(product("display", "env"))

@@ -1,5 +1,8 @@
 """Snapshots on sway against the same on X, and screenshots against grim."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 from ..apps import REAL_APPS, App
 from ..desktop import HEIGHT, WIDTH, Desktop
 from ..processes import run as run_program
@@ -9,7 +12,6 @@ from ..suite import Run, Suite
 from ..sway import sway_desktop
 from ..timing import QUICK_CALL, Failure, Outcome, attempt, measure
 from ..window import opened
-from .screenshot import time_and_size
 
 APPS = {app.name: app for app in REAL_APPS}
 
@@ -29,17 +31,27 @@ def snapshot_row(x11: Desktop, sway: Desktop, app: App) -> list[Cell]:
     return [app.name, *times, *sizes, at_most(time_ratio(times[1], times[0]), 1.5)]
 
 
-def screenshot_row(sway: Desktop, with_peers: bool) -> list[Cell]:
+def time_and_size(call: Callable[[], str]) -> tuple[Outcome, Cell]:
+    """`call` gives the path of the image."""
+    time = measure(call, QUICK_CALL)
+    return time, None if isinstance(time, Failure) else Path(time.output.strip()).stat().st_size
+
+
+def screenshot_rows(sway: Desktop, with_peers: bool) -> list[list[Cell]]:
     def grim() -> str:
-        path = str(sway.scratch / "grim.jpg")
-        run_program(["grim", "-t", "jpeg", "-q", "80", path], sway.env)
+        path = str(sway.scratch / "grim.png")
+        run_program(["grim", path], sway.env)
         return path
 
     with opened(sway, APPS["calc"]):
         attempt(lambda: sway.product("screenshot"))
-        ours = time_and_size(measure(lambda: sway.product("screenshot"), QUICK_CALL))
-        theirs = time_and_size(measure(grim, QUICK_CALL)) if with_peers else (None, None)
-    return ["calc", *ours, *theirs, at_least(time_ratio(theirs[0], ours[0]), 2)]
+        png = time_and_size(lambda: sway.product("screenshot", "--png"))
+        jpeg = time_and_size(lambda: sway.product("screenshot"))
+        theirs = time_and_size(grim) if with_peers else (None, None)
+    return [
+        [kind, *ours, *theirs, at_least(time_ratio(theirs[0], ours[0]), 2)]
+        for kind, ours in (("PNG", png), ("JPEG", jpeg))
+    ]
 
 
 def measure_wayland(run: Run) -> None:
@@ -49,7 +61,7 @@ def measure_wayland(run: Run) -> None:
             if case in APPS:
                 snapshots.append(snapshot_row(run.desktop, sway, APPS[case]))
             else:
-                screenshots.append(screenshot_row(sway, run.with_peers))
+                screenshots += screenshot_rows(sway, run.with_peers)
     run.report.table(
         "Snapshot on Wayland",
         "Warm, each a whole process. The apps are native clients of headless sway.",
@@ -58,8 +70,8 @@ def measure_wayland(run: Run) -> None:
     )
     run.report.table(
         "Screenshot on Wayland",
-        f"{WIDTH}x{HEIGHT} JPEG, each a whole process; a11y-cli's daemon is warm.",
-        ["On screen", "a11y-cli", "Bytes", "grim -q 80", "Bytes", "Speed-up"],
+        f"Calc at {WIDTH}x{HEIGHT}, each a whole process. Debian's grim writes no JPEG.",
+        ["Our format", "a11y-cli", "Bytes", "grim, PNG", "Bytes", "Speed-up"],
         screenshots,
     )
 
