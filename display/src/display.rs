@@ -56,6 +56,10 @@ impl Display {
         self.backend.check_input()
     }
 
+    pub fn can_show_bar(&self) -> bool {
+        self.backend.as_x11().is_some()
+    }
+
     /// The X server or compositor, if it is on this machine and in our pid namespace.
     pub fn server_process(&self) -> Option<Process> {
         Process::of(self.backend.server_pid()?)

@@ -106,7 +106,7 @@ impl Errand<'_> {
     fn report(&self) -> HandoffReply {
         let State { status, plea, .. } = self.state();
         let viewer_url = viewer::find(&self.handoff.display).map(|viewer| viewer.url());
-        let no_bar = status == HandoffStatus::Pending && self.handoff.bar.borrow().is_none();
+        let no_bar = status == HandoffStatus::Pending && !self.desktop.display().can_show_bar();
         HandoffReply { status, reason: plea.reason, viewer_url, no_bar, page: None }
     }
 

@@ -5,9 +5,11 @@ mod clipboard;
 mod control;
 mod devices;
 mod keymap;
+mod keys;
 mod link;
 mod outputs;
 mod picture;
+mod pointer;
 mod sway;
 mod tree;
 

@@ -91,3 +91,12 @@ fn xwayland_is_never_taken_for_the_whole_desktop() {
     app.ok(&["click", &app.reference("\"Blue\"")]);
     await_eq(|| fs::read_to_string(app.path("clicked")).unwrap_or_default(), "Blue");
 }
+
+#[test]
+fn real_input_reaches_chromium_past_its_shadow_and_with_emoji_whole() {
+    let app = on_sway(Toolkit::Chromium, FLOATING);
+    app.ok(&["click", &app.named("Press me"), "--via", "pointer"]);
+    app.expect("presses", 1);
+    app.ok(&["type", "--ref", &app.named("Name"), "--text", "É你👩👧x"]);
+    app.expect("name", "É你👩👧x");
+}

@@ -1,8 +1,11 @@
 //! Clicking what has no known place on the screen: keys move the highlight to it, and then choose it.
 
+use futures_util::FutureExt;
+
 use super::{BY_KEYBOARD, Subject, no_route};
 use crate::command::Route;
 use crate::desktop::atspi::{Answer, Interface, Object, SpiRole, SpiState};
+use crate::desktop::quirks::Words;
 use crate::error::{Code, Result};
 use crate::surface::Outcome;
 use crate::tree::{Role, State};
@@ -76,14 +79,22 @@ impl Subject<'_> {
         let entries = path.iter().find(|node| node.is(State::Popup)).map_or(0, |popup| popup.descendants().count());
         // A list does not wrap round as a menu does.
         let start = (self.node().role == Role::Option).then_some("Home");
+        let lag = || self.deadline.within(self.quirks.event_lag).reached();
+        // The app's word may trail the keys, and Enter would then take the next entry.
+        let has_arrived =
+            async || Answer::Ok(is_highlighted(object).await? && lag().then(|()| is_highlighted(object)).await?);
         for key in start.into_iter().chain(std::iter::repeat_n(step, entries + 1)) {
-            if is_highlighted(object).await? {
+            if has_arrived().await? {
                 return Ok(true);
             }
             self.desktop.press_named(&[key], self.deadline).await?;
             self.catch_up().await;
+            // A page's list is in another process, and there is no second round in which to make up for a miss.
+            if start.is_some() && self.quirks.words != Words::Labels {
+                lag().await;
+            }
         }
-        Ok(is_highlighted(object).await?)
+        Ok(has_arrived().await?)
     }
 }
 

@@ -7,10 +7,11 @@ use futures_util::future::try_join_all;
 
 use super::Placement;
 use crate::desktop::atspi::{Answer, App, Object, Optional, SpiRole, SpiState};
-use crate::desktop::quirks::Presence;
+use crate::desktop::quirks::{Presence, Words};
 
 /// Pixels by which a frame and its window may differ in size: a border, or rounding at a scale.
 const SIZE_TOLERANCE: f64 = 44.0;
+const WIDEST_SHADOW: i32 = 80;
 
 #[derive(Clone)]
 pub struct Frame {
@@ -46,8 +47,23 @@ impl Frame {
             || matches!(self.role, SpiRole::PopupMenu | SpiRole::Menu | SpiRole::List | SpiRole::ToolTip)
     }
 
+    /// The same for a frame that has no window. Chromium's menus and bubbles pass for ordinary frames,
+    /// as do its lists of suggestions, which claim to show when they do not.
+    pub async fn is_open_popup(&self) -> Answer<bool> {
+        if self.object.app.quirks().words != Words::TextAndChildren {
+            return Ok(self.is_popup() && self.role != SpiRole::ToolTip && !self.extents.is_empty());
+        }
+        let first_part = async { self.object.child(0).await?.role().await };
+        Ok(!self.name.is_empty() || first_part.await.optional()? == Some(SpiRole::MenuBar))
+    }
+
     pub fn placement(&self, window: &Window) -> (Placement, f64) {
         Placement::of_frame(self.extents, window, self.object.app.quirks().coordinates != 0)
+    }
+
+    fn fits_with_shadow(&self, window: &Window) -> bool {
+        let spare = [self.extents.width - window.client.width, self.extents.height - window.client.height];
+        spare.iter().all(|spare| (0..=2 * WIDEST_SHADOW).contains(spare))
     }
 
     /// How well it fits the window; `None` if it cannot be that window.
@@ -59,8 +75,7 @@ impl Frame {
         let same_place = same_size && !window.isolated && placement.offset() <= SIZE_TOLERANCE / 4.0;
         let is_plausible = match window.kind {
             _ if !same_process => same_title && same_size,
-            // Its shadow is of unknown size, and its position says nothing.
-            _ if window.isolated => !self.is_popup(),
+            _ if window.isolated => same_title || !self.is_popup() && (same_size || self.fits_with_shadow(window)),
             WindowKind::Popup | WindowKind::Tooltip => same_place,
             _ => same_title || same_place || same_size && self.object.app.quirks().coordinates != 0,
         };

@@ -30,16 +30,16 @@ pub async fn placement(frame: &Frame, window: &Window) -> Answer<Option<Placemen
     if is_shadowless {
         return Ok(Some(Placement::in_tile(frame.extents, window.client)));
     }
-    let mut outer = frame.object.clone();
+    let mut wrappers = vec![frame.object.clone()];
     for _ in 0..MOST_WRAPPERS {
-        let parts = parts_of(&outer).await?;
+        let parts = try_join_all(wrappers.iter().map(parts_of)).await?.concat();
         // Inside the shadow, the first thing is a title bar or a box round everything.
         let spanning = parts.iter().map(|(_, area)| *area).filter(|area| area.width == window.client.width);
         if let Some(top) = spanning.min_by_key(|area| area.y) {
             return Ok(Some(Placement::in_tile(Rect { height: window.client.height, ..top }, window.client)));
         }
-        let Some((largest, _)) = parts.into_iter().max_by_key(|(_, area)| area.height) else { break };
-        outer = largest;
+        wrappers =
+            parts.into_iter().filter(|(_, area)| area.width > window.client.width).map(|(part, _)| part).collect();
     }
     Ok(None)
 }

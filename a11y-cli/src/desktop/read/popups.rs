@@ -41,20 +41,22 @@ impl AppReader<'_> {
     pub(super) async fn read_unplaced_popups(
         &self,
         walk: &Walk<'_>,
-        mut unpaired: Vec<Frame>,
+        unpaired: Vec<Frame>,
         window: &Window,
     ) -> Answer<Vec<Node>> {
-        unpaired.retain(|frame| frame.is_popup() && frame.role != SpiRole::ToolTip && !frame.extents.is_empty());
         let mut announced = self.announced_popups(walk).await?;
         // A list in another window announces itself too.
         announced.retain(|frame| frame.role != SpiRole::List);
         let mut popups = Vec::new();
         for frame in unpaired.into_iter().chain(announced) {
+            if !frame.is_open_popup().await? {
+                continue;
+            }
             let context = self.context(Placement::IDENTITY, window, frame.extents).without_place();
             let mut node = Node::new(frame.object.id(Part::Page), Role::Dialog);
             (node.bounds, node.states) = (Some(frame.extents), State::Popup | State::Unplaced);
             let contents = match frame.role {
-                SpiRole::Window => frame.object.children().await.or_default()?,
+                SpiRole::Window | SpiRole::Frame => frame.object.children().await.or_default()?,
                 _ => vec![frame.object],
             };
             node.children = walk.visit_all(contents, context).await?;

@@ -59,7 +59,10 @@ impl AppReader<'_> {
     pub async fn frames_without_window(app: &Rc<App>, windows: &[Window]) -> Answer<usize> {
         let own: Vec<&Window> = windows.iter().filter(|window| window.pid == app.pid).collect();
         let mut frames = frames::list(app).await?;
-        frames.retain(|frame| !(frame.is_popup() && own.iter().any(|window| window.isolated)));
+        if own.iter().any(|window| window.isolated) {
+            // A popup will never be listed, and Chromium's are frames like any other.
+            frames.retain(|frame| !frame.is_popup() && app.quirks().words != Words::TextAndChildren);
+        }
         Ok(frames.len() - frames::pair(app, &frames, &own).len())
     }
 
