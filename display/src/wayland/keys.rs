@@ -1,6 +1,6 @@
 //! Events of the virtual keyboard.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use xkeysym::Keysym;
 
@@ -10,6 +10,9 @@ use super::keymap::{self, Keymap, Stroke};
 use crate::backend::{Backend, Keys, Windows};
 use crate::input::Typist;
 use crate::{Chord, Error, Key, Result, lock};
+
+/// For each key, where nothing tells which app reads them. A compositor drops an app that falls far behind.
+const BLIND_PACE: Duration = Duration::from_millis(2);
 
 impl Devices {
     /// Runs `inside` with the modifiers and the stroke down. The compositor leaves their state to us.
@@ -71,7 +74,11 @@ impl Keys for Wayland {
             return Ok(None);
         };
         typist.sending(|| strokes.iter().try_for_each(|stroke| devices.holding(&[], Some(*stroke), &|| Ok(()))))?;
-        self.sync().map(|()| Some(strokes.len()))
+        self.sync()?;
+        if self.sway.is_none() {
+            std::thread::sleep(BLIND_PACE * strokes.len() as u32);
+        }
+        Ok(Some(strokes.len()))
     }
 
     fn chord(
