@@ -102,6 +102,7 @@ impl From<a11y_display::Error> for Error {
             ErrorKind::Unsupported => Code::Unsupported,
             ErrorKind::Limit => Code::Limit,
             ErrorKind::NotFound => Code::NotFound,
+            ErrorKind::Interrupted => Code::NoEffect,
         };
         let failure = code.because(error.to_string());
         match error {

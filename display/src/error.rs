@@ -16,6 +16,7 @@ pub enum ErrorKind {
     Unsupported,
     Limit,
     NotFound,
+    Interrupted,
     Io,
 }
 
@@ -72,6 +73,8 @@ pub enum Error {
     TypingTimedOut { typed: usize, total: usize },
     #[error("typing was cancelled after {typed} of {total} characters")]
     TypingCancelled { typed: usize, total: usize },
+    #[error("typing stopped after {typed} of {total} characters, because another window took the focus")]
+    FocusMoved { typed: usize, total: usize },
     #[error("the keyboard layout lacks {0} and has no spare keycode to borrow for it")]
     NoSpareKeycode(String),
     #[error("the clipboard text is larger than the limit of {0} bytes")]
@@ -107,6 +110,7 @@ impl Error {
                 ErrorKind::Unsupported
             }
             Self::NoWindow(_) => ErrorKind::NotFound,
+            Self::FocusMoved { .. } => ErrorKind::Interrupted,
             Self::Timeout(_) | Self::TypingTimedOut { .. } | Self::TypingCancelled { .. } => ErrorKind::Timeout,
             Self::NoSpareKeycode(_) | Self::ClipboardTooLarge(_) => ErrorKind::Limit,
             Self::Refused(_) | Self::UnsafeDirectory(_) | Self::File { .. } | Self::Io { .. } => ErrorKind::Io,

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use tokio::sync::Mutex;
+use tokio::sync::RwLock;
 
 use super::Request;
 use crate::browser::Browsers;
@@ -20,8 +20,9 @@ pub struct Dispatcher {
     pub browsers: Browsers,
     pub handoff: Handoff,
     pub clients: Clients,
-    /// There is one pointer and one keyboard, so actions take turns. Observing never waits.
-    turn: Mutex<()>,
+    /// There is one pointer and one keyboard, so actions take turns. Those in tabs share a turn, which they need because
+    /// input to a page raises its window. Observing never waits.
+    turn: RwLock<()>,
 }
 
 impl Dispatcher {
@@ -32,7 +33,7 @@ impl Dispatcher {
             handoff,
             desktop,
             clients: Clients::new(refs),
-            turn: Mutex::default(),
+            turn: RwLock::default(),
         }
     }
 
@@ -78,6 +79,8 @@ impl Dispatcher {
             if let BrowserCommand::HandToUser(request) = &browse.command {
                 return errand.hand_tab(&browse, request).await;
             }
+            let sends_input = matches!(browse.command, BrowserCommand::Act(_) | BrowserCommand::Upload(_));
+            let _turn = if sends_input { Some(in_turn(self.turn.read(), deadline).await?) } else { None };
             return Ok(Reply::InBrowser(
                 self.browsers.serve(desktop.display(), client, caller, &browse, deadline).await.into(),
             ));
@@ -98,24 +101,23 @@ impl Dispatcher {
                 if let (Verb::Fill(text) | Verb::Type(text), true) = (&action.verb, action.secret) {
                     secret.replace(Some(text.clone()));
                 }
-                let _turn = self.take_turn(deadline).await?;
+                let _turn = in_turn(self.turn.write(), deadline).await?;
                 Reply::Acted(act::act(desktop, client, &action, deadline).await?)
             }
             Command::Desktop(DesktopCommand::Launch(launch)) => {
                 Reply::Page(desktop.launch(client, caller, launch, deadline).await?)
             }
             Command::Desktop(DesktopCommand::Window(command)) => {
-                let _turn = self.take_turn(deadline).await?;
+                let _turn = in_turn(self.turn.write(), deadline).await?;
                 Reply::Acted(desktop.manage_window(client, command, deadline).await?)
             }
             Command::Desktop(DesktopCommand::Clipboard(command)) => desktop.clipboard(command, deadline).await?,
         })
     }
+}
 
-    async fn take_turn(&self, deadline: Deadline) -> Result<impl Drop> {
-        let turn = deadline.share(0.8).run(self.turn.lock()).await;
-        turn.ok_or_else(|| {
-            Code::Timeout.because("another action was still running, so nothing was done").with_hint("try again")
-        })
-    }
+async fn in_turn<G>(turn: impl Future<Output = G>, deadline: Deadline) -> Result<G> {
+    deadline.share(0.8).run(turn).await.ok_or_else(|| {
+        Code::Timeout.because("another action was still running, so nothing was done").with_hint("try again")
+    })
 }

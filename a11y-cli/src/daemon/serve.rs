@@ -52,7 +52,11 @@ pub fn serve(display: &DisplayName) -> Result<()> {
 
 fn serve_here(display: &DisplayName) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)?;
-    let served = LocalSet::new().block_on(&runtime, run(display));
+    let served = {
+        // The tasks that are left over need the runtime even to be dropped.
+        let _context = runtime.enter();
+        LocalSet::new().block_on(&runtime, run(display))
+    };
     runtime.shutdown_timeout(Duration::from_secs(1));
     served
 }

@@ -21,11 +21,18 @@ impl Display {
         let _turn = self.begin_input()?;
         self.with_typist(deadline, |typist| {
             let (mut typed, total) = (0, keys.len());
+            let mut receiver = None;
             while typed < total {
                 // Keeping pace with the app is what lets a deadline or a cancellation stop the text.
                 let in_time = typist.catch_up(deadline, cancel)? && Instant::now() < deadline;
                 if cancel.load(Ordering::Relaxed) {
                     return Err(Error::TypingCancelled { typed, total });
+                }
+                // Return and Tab may be meant to move the focus. Otherwise the rest would go to the wrong app.
+                let focused = self.focused_window()?;
+                let was_meant = typed == 0 || !matches!(keys[typed - 1], Key::Char(_));
+                if std::mem::replace(&mut receiver, focused) != focused && !was_meant {
+                    return Err(Error::FocusMoved { typed, total });
                 }
                 let rest = &keys[typed..];
                 let sent = if in_time { self.backend.tap(typist, next_batch(rest), rest, deadline)? } else { None };
