@@ -153,6 +153,12 @@ pub async fn by_name(surface: &impl Surface, name: &str, role: Option<Role>, dea
             partial = found.into_iter().cloned().collect();
             continue;
         }
+        // While a modal dialog is open, its namesakes behind it cannot be meant.
+        let modal = sight.roots.iter().find(|window| window.is(State::Modal) && window.is(State::Active));
+        let is_in_modal = |node: &&Node| modal.is_some_and(|modal| modal.descendants().any(|part| part.id == node.id));
+        if found.iter().any(|node| node.is_interactive() && is_in_modal(node)) {
+            found.retain(is_in_modal);
+        }
         if found.iter().any(|node| node.is_interactive()) {
             found.retain(|node| node.is_interactive());
         }

@@ -39,6 +39,8 @@ pub struct Stat {
     pub start_time: u64,
     /// It has been killed or has begun to exit, and may still hold its sockets.
     pub ending: bool,
+    /// Its main thread is running, or waiting for the processor or a disk.
+    pub working: bool,
     /// A signal has stopped it.
     pub stopped: bool,
     /// 0 if the session began outside this pid namespace.
@@ -59,6 +61,7 @@ impl Stat {
             ticks: field(11)? + field(12)?,
             start_time: field(19)?,
             ending,
+            working: rest.starts_with(['R', 'D']),
             stopped: rest.starts_with('T'),
             session: field(3)?.try_into().ok()?,
         };

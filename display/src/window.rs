@@ -26,6 +26,8 @@ pub enum WindowKind {
     Tooltip,
     Dock,
     Desktop,
+    /// What an app shows while it starts.
+    Splash,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -22,13 +22,22 @@ fn write_and_save_as_in_mousepad() {
 }
 
 #[test]
+fn launch_does_not_take_a_splash_screen_for_the_app() {
+    let desktop = Desktop::start();
+    let window = desktop.ok(&["launch", "soffice", "--writer"]);
+    assert_lacks(&window, &["no accessibility"]);
+    assert_has(&window, &["LibreOffice Writer"]);
+}
+
+#[test]
 fn write_and_save_as_in_featherpad() {
     let desktop = Desktop::start();
     let editor = ref_in(&desktop.ok(&["launch", "featherpad"]), "textbox [focused]");
     desktop.ok(&["fill", &editor, TEXT]);
     desktop.ok(&["menu", "File", "Save As"]);
     desktop.ok(&["fill", &desktop.reference("textbox \"File name\""), desktop.path("letter.txt").to_str().unwrap()]);
-    desktop.ok(&["click", &desktop.reference("button \"Save\"")]);
+    // The toolbar behind the dialog has one too.
+    desktop.ok(&["click", "--name", "Save", "--role", "button"]);
     await_eq(|| saved(&desktop, "letter.txt"), TEXT);
 }
 

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use a11y_display::{Display, Event, Point, Session, Window};
+use a11y_display::{Display, Event, Point, Session, Window, WindowId};
 
 pub use atspi::Bus;
 use atspi::{App, CallError, Interface, Object, Optional};
@@ -46,6 +46,8 @@ pub struct Desktop {
     last_click: Cell<Option<(Point, Instant)>>,
     /// How long the last step has already waited for its effect.
     head_start: Cell<Duration>,
+    /// The modal dialog that the last input may have answered.
+    answered_dialog: Cell<Option<WindowId>>,
 }
 
 impl From<CallError> for Error {
@@ -73,6 +75,7 @@ impl Desktop {
             window_events,
             last_click: Cell::default(),
             head_start: Cell::default(),
+            answered_dialog: Cell::default(),
         }
     }
 
@@ -241,6 +244,7 @@ impl Surface for Desktop {
     }
 
     async fn perform(&self, step: Step<'_>) -> Result<Outcome> {
+        self.answered_dialog.set(perform::dialog_answered_by(&step));
         self.carry_out(step).await
     }
 

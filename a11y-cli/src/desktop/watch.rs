@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use a11y_display::{Event, Pong};
+use a11y_display::{Event, Pong, Stat, WindowId};
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinHandle;
 
@@ -26,6 +26,14 @@ const LONGEST_UNREST: Duration = Duration::from_millis(700);
 const PATIENCE_FOR_BUSY_APP: Duration = Duration::from_secs(5);
 /// For the window manager to show a window that the app has already opened.
 const PATIENCE_FOR_WINDOW: Duration = Duration::from_millis(700);
+
+/// For a modal dialog to close, or to open another, once it has been answered.
+const PATIENCE_FOR_DIALOG: Duration = Duration::from_millis(500);
+/// For the app to do what the dialog was about.
+const PATIENCE_FOR_WORK: Duration = Duration::from_secs(3);
+/// A working app also sleeps, briefly, for each reply that it needs.
+const GLANCES_AT_REST: u32 = 5;
+const GLANCE: Duration = Duration::from_millis(3);
 
 pub struct Watch {
     app: Option<Rc<App>>,
@@ -114,6 +122,9 @@ impl Desktop {
         let mut quiet = lag + FIRST_SIGN.saturating_sub(self.head_start.take());
         let mut window_limit = None;
         self.catch_up(watch.pid, watch.app.as_ref(), busy_limit).await;
+        if let Some(dialog) = self.answered_dialog.take() {
+            self.await_outcome_of(dialog, watch, busy_limit).await;
+        }
         while unrest < LONGEST_UNREST && !deadline.passed() {
             let started = Instant::now();
             let stirred = watch.changed(deadline.within(quiet)).await;
@@ -135,6 +146,24 @@ impl Desktop {
             }
         }
         false
+    }
+
+    /// A dialog checks its answer on a timer, and the app then does the work in silence.
+    async fn await_outcome_of(&self, dialog: WindowId, watch: &Watch, limit: Deadline) {
+        let (mut events, patience) = (self.window_events.clone(), limit.within(PATIENCE_FOR_DIALOG));
+        let is_waiting = || {
+            let windows = self.display.windows().unwrap_or_default();
+            windows.iter().any(|window| window.id == dialog && window.active)
+        };
+        events.mark_unchanged();
+        while is_waiting() && matches!(patience.run(events.changed()).await, Some(Ok(()))) {}
+        let is_working = || watch.pid.and_then(Stat::of).is_some_and(|stat| stat.working);
+        let patience = limit.within(PATIENCE_FOR_WORK);
+        let mut rests = 0;
+        while rests < GLANCES_AT_REST && !patience.passed() {
+            rests = if is_working() { 0 } else { rests + 1 };
+            patience.within(GLANCE).reached().await;
+        }
     }
 
     /// Returns once the app has read the input sent so far, with how long that took.

@@ -69,7 +69,7 @@ impl Key {
     }
 
     /// The key that types `character`. Most control characters have none.
-    pub(crate) fn typing(character: char) -> Option<Self> {
+    pub fn typing(character: char) -> Option<Self> {
         match character {
             '\n' | '\r' => Some(Self::named(Keysym::Return)),
             '\t' => Some(Self::named(Keysym::Tab)),

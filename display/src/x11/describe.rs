@@ -97,6 +97,8 @@ fn kind(atoms: &Atoms, top: TopLevel, types: &[u32], transient: bool) -> WindowK
         WindowKind::Dock
     } else if is(atoms._NET_WM_WINDOW_TYPE_DESKTOP) {
         WindowKind::Desktop
+    } else if is(atoms._NET_WM_WINDOW_TYPE_SPLASH) {
+        WindowKind::Splash
     } else if top.override_redirect {
         WindowKind::Popup
     } else if is(atoms._NET_WM_WINDOW_TYPE_DIALOG) || (transient && types.is_empty()) {
