@@ -118,7 +118,10 @@ impl InBrowser {
         );
         let stream = if is_listing { &mut rendered.stdout } else { &mut rendered.stderr };
         let place = self.tab.iter().filter(|_| self.names_tab).map(TabFacts::place);
-        let wall = self.tab.iter().flat_map(|tab| &tab.wall).map(Wall::to_string);
+        // A caller that is filling in the form has no use for the advice.
+        let is_filling =
+            matches!(&self.reply, Reply::Acted(acted) if ["fill", "type"].contains(&acted.action.as_str()));
+        let wall = self.tab.iter().flat_map(|tab| &tab.wall).filter(|_| !is_filling).map(Wall::to_string);
         let downloads = self.downloads.iter().map(|download| {
             let hint = if download.state == DownloadState::Running { "; `browser download` waits for it" } else { "" };
             download.news() + hint

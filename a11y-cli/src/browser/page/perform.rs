@@ -127,10 +127,20 @@ impl Page {
         if self.ask(&world, SetValue { node, value: value.into() }).await? {
             return Ok(());
         }
+        let kind = self.ask(&world, GetFacts { node }).await?.attributes.remove("type").unwrap_or_default();
+        let hint = match kind.to_lowercase().as_str() {
+            "date" => "write it as 2025-12-31",
+            "time" => "write it as 23:59",
+            "datetime-local" => "write it as 2025-12-31T23:59",
+            "month" => "write it as 2025-12",
+            "week" => "write it as 2025-W52",
+            "color" => "write it as #ff8800",
+            _ => "keep to its range and step",
+        };
         Err(Code::Invalid
             .because(format!("nothing was done, because {} is not a value for", quote(value)))
             .naming([target.node()])
-            .with_hint("write it as 2025-12-31, 23:59, 2025-12-31T23:59, 2025-12, 2025-W52 or #ff8800, or keep to its range and step"))
+            .with_hint(hint))
     }
 
     /// Stops where the value is reached, passed or stuck. Reading it back tells which.
