@@ -8,6 +8,7 @@ mod hostile;
 mod jobs;
 mod main_job;
 mod matrix;
+mod monkey;
 mod observing;
 mod passwords;
 mod refs;

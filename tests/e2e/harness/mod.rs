@@ -32,8 +32,8 @@ impl Desktop {
     /// A display number with nothing running on it yet.
     pub fn reserved() -> Self {
         let number = Reservation::new();
-        for counter in ["refs", "tabs"] {
-            let _ = std::fs::remove_file(number.name.state_dir().unwrap().join(counter));
+        for leftover in ["refs", "tabs", "daemon.log"] {
+            let _ = std::fs::remove_file(number.name.state_dir().unwrap().join(leftover));
         }
         Self {
             number,
