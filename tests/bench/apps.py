@@ -79,3 +79,13 @@ REAL_APPS = [
     web_table("chromium", 200),
     web_table("firefox", 200),
 ]
+
+# The reader was not tuned on these.
+OTHER_APPS = [
+    program("galculator", "Calculator"),
+    program("geany", "Build"),
+    program("gnome-calculator", "mod"),
+    program("gnome-text-editor", "Open"),
+    program("keepassxc", "Database"),
+    program("speedcrunch", "Session"),
+]

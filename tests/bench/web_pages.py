@@ -16,8 +16,8 @@ LOOPBACK_CONFIG = WEB_FIXTURES / "config.toml"
 
 BUTTON = "Count"
 # Every page starts with a button whose clicks the page counts and shows.
-HEAD = f"""<!doctype html><html lang="en"><title>Page</title><link rel="icon" href="data:,">
-<script>clicks = 0</script>
+HEAD = '<!doctype html><html lang="en"><title>Page</title><link rel="icon" href="data:,">'
+COUNTER = f"""<script>clicks = 0</script>
 <p><button onclick="out.textContent = 'Clicks: ' + ++clicks">{BUTTON}</button>
 <span id="out">None yet</span></p>"""
 
@@ -76,6 +76,24 @@ PAGES: dict[str, Callable[[], str]] = {
 }
 
 
+# Manuals from Debian's packages, under /usr/share. The reader was not tuned on these.
+OTHER_PAGES = {
+    "apache": "doc/apache2-doc/manual/en/mod/core.html",
+    "debian": "debian-reference/ch02.en.html",
+    "git": "doc/git-doc/git-log.html",
+    "postgresql": "doc/postgresql-doc-15/html/functions-string.html",
+    "python": "doc/python3.11/html/library/stdtypes.html",
+    "sqlite": "doc/sqlite3/lang_select.html",
+}
+
+
+def manual(path: str) -> str:
+    """With its own styles and scripts, and the counting button on top."""
+    markup = Path("/usr/share", path).read_text()
+    markup = re.sub("<head[^>]*>", rf'\g<0><base href="/share/{path}">', markup, count=1)
+    return re.sub("<body[^>]*>", lambda body: body[0] + COUNTER, markup, count=1)
+
+
 def missing_from(snapshot: str, page: str) -> int:
     """How many of a page's runs of text, in order, and of its links a snapshot lacks."""
     markup = PAGES[page]()
@@ -93,7 +111,10 @@ def served(desktop: Desktop) -> Iterator[Callable[[str], str]]:
     """Gives a function from a page's name to its URL."""
     directory = desktop.new_directory()
     for name, page in PAGES.items():
-        (directory / f"{name}.html").write_text(HEAD + page())
+        (directory / f"{name}.html").write_text(HEAD + COUNTER + page())
+    (directory / "share").symlink_to("/usr/share")
+    for name, path in OTHER_PAGES.items():
+        (directory / f"{name}.html").write_text(manual(path))
     host = ["/usr/bin/python3", str(WEB_FIXTURES / "host.py"), str(directory)]
     with background(host, desktop.env, piped=True) as process:
         port = LineChannel(process).receive(30).split()[0]

@@ -29,4 +29,4 @@ SUITES = {
         web_work,
         mcp,
     )
-}
+} | {suite.name: suite for suite in (snapshot.OTHERS, browser.OTHERS)}

@@ -8,7 +8,7 @@ from ..peers.web import PEERS, AgentBrowser, Ours, WebTool, version_of
 from ..report import Cell, at_least, at_most, time_ratio
 from ..suite import Run, Suite
 from ..timing import Failure, Outcome, Repeats, Timing, measure
-from ..web_pages import BUTTON, PAGES, missing_from, served
+from ..web_pages import BUTTON, OTHER_PAGES, PAGES, missing_from, served
 
 REPEATS = Repeats(3, 21, 1)
 LOADS = Repeats(7, 7, 0)
@@ -78,7 +78,7 @@ def compare(run: Run, pages: list[str], url_of: Callable[[str], str]) -> None:
             return [page, ours]
         counts = [it.size if isinstance(it, Timing) else it for it in outcomes(page, "full")]
         share = at_most(ours.size / smallest if smallest else None, 0.5)
-        return [page, *counts, share, missing_from(ours.output, page)]
+        return [page, *counts, share, missing_from(ours.output, page) if page in PAGES else None]
 
     large = [page for page in pages if page != "form"]
     faster = "Against the faster peer."
@@ -122,10 +122,11 @@ def accessibility_cost(run: Run, url_of: Callable[[str], str]) -> None:
 def measure_browser(run: Run) -> None:
     cases = list(run.cases())
     with served(run.desktop) as url_of:
-        if pages := [case for case in cases if case in PAGES]:
+        if pages := [case for case in cases if case != ACCESSIBILITY]:
             compare(run, pages, url_of)
         if ACCESSIBILITY in cases:
             accessibility_cost(run, url_of)
 
 
 SUITE = Suite("browser", [*PAGES, ACCESSIBILITY], measure_browser)
+OTHERS = Suite("other-pages", list(OTHER_PAGES), measure_browser)

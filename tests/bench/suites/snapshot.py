@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..apps import REAL_APPS, App
+from ..apps import OTHER_APPS, REAL_APPS, App
 from ..completeness import expected_phrases, missing_from, read_independently
 from ..peers.cua import CuaDriver
 from ..peers.resident import Peer
@@ -17,7 +17,7 @@ from ..suite import Run, Suite
 from ..timing import QUICK_CALL, SLOW_CALL, Failure, Outcome, Timing, attempt
 from ..window import opened
 
-APPS = {app.name: app for app in REAL_APPS}
+APPS = {app.name: app for app in REAL_APPS + OTHER_APPS}
 # xa11y can hang an app, so it goes last.
 PEERS: list[type[Peer]] = [CuaDriver, Xa11y]
 PEER_NAMES = [peer.name for peer in PEERS]
@@ -82,7 +82,7 @@ def report_warm(report: Report, results: list[Readings]) -> None:
         pairs = zip(results, timings, strict=True)
         speedups = [time_ratio(fastest(r.peers_warm.values()), warm) for r, warm in pairs]
         # A mean over some of the apps is not the figure that the target speaks of.
-        if len(known := [speedup for speedup in speedups if speedup]) == len(APPS):
+        if len(known := [speedup for speedup in speedups if speedup]) >= len(REAL_APPS):
             mean = at_least(statistics.geometric_mean(known), 20)
             rows.append([f"geometric mean{label}", "", *[""] * len(PEERS), mean])
     report.table(
@@ -169,4 +169,5 @@ def measure_snapshots(run: Run) -> None:
     )
 
 
-SUITE = Suite("snapshot", list(APPS), measure_snapshots)
+SUITE = Suite("snapshot", [app.name for app in REAL_APPS], measure_snapshots)
+OTHERS = Suite("other-apps", [app.name for app in OTHER_APPS], measure_snapshots)
