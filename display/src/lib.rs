@@ -25,6 +25,8 @@ mod window;
 mod x11;
 
 pub use bar::{Bar, BarText};
+#[cfg(feature = "damage")]
+pub use capture::ScreenChanges;
 pub use capture::{Format, Label, Shot, ShotOptions, label_png};
 pub use display::{CLIPBOARD_LIMIT, Display};
 pub use error::{Error, ErrorKind, Result};

@@ -79,8 +79,11 @@ pub struct View {
     /// A host name under which the page may be opened, besides localhost and IP addresses
     #[arg(long, value_name = "NAME")]
     pub allow_host: Vec<String>,
+    /// The UDP port for WebRTC video, on the same IP; forward it under the same number [default: a free port]
+    #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
+    pub udp_port: Option<u16>,
     /// Stop serving it; the URL stops working
-    #[arg(long, conflicts_with_all = ["listen", "allow_host"])]
+    #[arg(long, conflicts_with_all = ["listen", "allow_host", "udp_port"])]
     pub stop: bool,
 }
 

@@ -2,12 +2,14 @@
 
 mod gate;
 mod server;
+#[cfg(feature = "webrtc")]
+mod video;
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use a11y_display::{DisplayName, Process, vnc};
+use a11y_display::{DisplayName, Process, runtime, vnc};
 use serde::{Deserialize, Serialize};
 
 pub use server::serve;
@@ -27,6 +29,7 @@ pub struct Options {
     display: DisplayName,
     listen: SocketAddr,
     hosts: Vec<String>,
+    udp_port: Option<u16>,
     novnc: PathBuf,
 }
 
@@ -36,6 +39,7 @@ pub struct Viewer {
     process: Process,
     pub address: SocketAddr,
     hosts: Vec<String>,
+    udp_port: Option<u16>,
     secret: String,
 }
 
@@ -53,7 +57,9 @@ impl Viewer {
     fn suits(&self, request: &View) -> bool {
         let same_address =
             |wanted: SocketAddr| wanted.ip() == self.address.ip() && [0, self.address.port()].contains(&wanted.port());
-        request.listen.is_none_or(same_address) && request.allow_host.iter().all(|host| self.hosts.contains(host))
+        request.listen.is_none_or(same_address)
+            && request.udp_port.is_none_or(|port| self.udp_port == Some(port))
+            && request.allow_host.iter().all(|host| self.hosts.contains(host))
     }
 }
 
@@ -67,8 +73,19 @@ pub fn find_novnc(caller: &Caller) -> Option<PathBuf> {
     places.find(|place| place.is_absolute() && place.join("core/rfb.js").is_file())
 }
 
+/// Someone else's VNC server may ask for a password, which video would go round.
+fn has_video(display: &DisplayName) -> bool {
+    cfg!(feature = "webrtc")
+        && runtime::status(display).is_some_and(|status| status.parts.iter().any(|(_, pid)| pid.is_some()))
+}
+
 /// The URL of a viewer that suits the request. One that does not is replaced.
 pub fn start(display: &DisplayName, request: &View, caller: &Caller, deadline: Deadline) -> Result<String> {
+    if request.udp_port.is_some() && !has_video(display) {
+        return Err(Code::Unavailable
+            .because("--udp-port is for video, which needs the `webrtc` feature and a desktop from `display up`")
+            .with_hint("leave it out, and the picture comes over the page's own port"));
+    }
     let server = vnc::Server::find(display).ok_or_else(|| {
         Code::Unavailable
             .because(format!("display {display} has no VNC server"))
@@ -85,7 +102,13 @@ pub fn start(display: &DisplayName, request: &View, caller: &Caller, deadline: D
     })?;
     let listen = request.listen.or(old.map(|old| old.address)).unwrap_or((Ipv4Addr::LOCALHOST, 0).into());
     end(display, deadline)?;
-    let options = Options { display: display.clone(), listen, hosts: request.allow_host.clone(), novnc };
+    let options = Options {
+        display: display.clone(),
+        listen,
+        hosts: request.allow_host.clone(),
+        udp_port: request.udp_port,
+        novnc,
+    };
     Ok(resident::start::<Viewer>(["viewer", &resident::argument(&options)], deadline)?.url())
 }
 

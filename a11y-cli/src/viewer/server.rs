@@ -18,7 +18,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream, UnixStream};
 use tokio::sync::Notify;
 
-use super::{FILE, Options, Viewer, gate};
+use super::{FILE, Options, Viewer, gate, has_video};
 use crate::command::{Caller, Command, HandoffCommand};
 use crate::daemon::{self, Request};
 use crate::error::{Code, Error, Result};
@@ -34,6 +34,7 @@ const LONGEST_MESSAGE: usize = 4 << 20;
 struct Session {
     display: String,
     password: Option<String>,
+    video: bool,
 }
 
 fn failed(error: io::Error) -> Error {
@@ -54,6 +55,7 @@ async fn run(options: Options) -> Result<()> {
         process: Process::of(std::process::id()).ok_or_else(|| failed(io::Error::other("/proc is not mounted")))?,
         address: listener.local_addr().map_err(failed)?,
         hosts: options.hosts.clone(),
+        udp_port: options.udp_port,
         secret: runtime::new_secret()?,
     };
     // A desktop of ours comes back when its X server dies, and `display down` ends us. Any other is gone for good.
@@ -77,11 +79,15 @@ async fn run(options: Options) -> Result<()> {
 
 fn routes(viewer: Viewer, options: Options) -> Router {
     let file = |kind, text: &'static str| get(([(header::CONTENT_TYPE, kind)], text));
-    Router::new()
+    let router = Router::new();
+    #[cfg(feature = "webrtc")]
+    let router = router.route("/{secret}/video", super::video::route(&options));
+    router
         .route("/{secret}", get(Redirect::temporary(&format!("{}/", viewer.secret))))
         .route("/{secret}/", get(Html(include_str!("page/index.html"))))
         .route("/{secret}/viewer.css", file("text/css", include_str!("page/viewer.css")))
         .route("/{secret}/viewer.js", file(JAVASCRIPT, include_str!("page/viewer.js")))
+        .route("/{secret}/video.js", file(JAVASCRIPT, include_str!("page/video.js")))
         .route("/{secret}/novnc/{*file}", get(novnc))
         .route("/{secret}/session", get(session))
         .route("/{secret}/handoff", get(handoff).post(finish_handoff))
@@ -102,7 +108,8 @@ async fn novnc(State(options): State<Arc<Options>>, Path((_, file)): Path<(Strin
 
 async fn session(State(options): State<Arc<Options>>) -> Result<impl IntoResponse, StatusCode> {
     let server = vnc::Server::find(&options.display).ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
-    let session = Session { display: options.display.to_string(), password: server.password };
+    let session =
+        Session { display: options.display.to_string(), password: server.password, video: has_video(&options.display) };
     Ok(json(&session))
 }
 

@@ -3,6 +3,8 @@
 mod annotate;
 mod blank;
 mod encode;
+#[cfg(feature = "damage")]
+mod live;
 mod pixels;
 mod relabel;
 mod segment;
@@ -11,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "wayland")]
 pub use self::encode::resize;
+#[cfg(feature = "damage")]
+pub use self::live::ScreenChanges;
 pub use self::pixels::PixelFormat;
 pub use self::relabel::label_png;
 pub use self::segment::SharedMemory;

@@ -10,6 +10,7 @@ from . import (
     snapshot,
     step,
     text_entry,
+    viewer,
     wayland,
     web_work,
 )
@@ -28,5 +29,6 @@ SUITES = {
         wayland,
         web_work,
         mcp,
+        viewer,
     )
 } | {suite.name: suite for suite in (snapshot.OTHERS, browser.OTHERS)}

@@ -71,7 +71,7 @@ fn memoh_drives_its_own_desktop_through_the_installed_path() {
     assert!(output(desktop.program("sh").args(["-c", ask, BINARY])).ends_with("boolean false\n"));
 
     let before = desktop.processes();
-    desktop.ok(&["display", "view"]);
+    viewer::assert_offers_no_video(&desktop);
     let is_viewer = |pid: &u32| fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|exe| exe.ends_with("a11y-cli"));
     let viewer = desktop.processes().into_iter().filter(is_viewer).find(|pid| !before.contains(pid)).unwrap();
     let residents = [desktop.daemon_pid(), viewer];

@@ -10,6 +10,8 @@ mod log;
 mod prepare;
 mod probe;
 mod scarcity;
+#[cfg(feature = "webrtc")]
+mod video;
 mod viewer;
 
 use std::fs;

@@ -21,6 +21,14 @@ fn get(address: &str, path: &str, host: &str, headers: &str) -> u16 {
     BufReader::new(socket).lines().next().unwrap().unwrap().split(' ').nth(1).unwrap().parse().unwrap()
 }
 
+/// Starts the viewer of someone else's VNC server, whose password video must not go round.
+pub fn assert_offers_no_video(desktop: &Desktop) {
+    desktop.run(&["display", "view", "--udp-port", "6080"]).fails("unavailable");
+    let url = desktop.ok(&["display", "view"]);
+    let (address, page) = split(&url);
+    assert_eq!(get(address, &format!("{page}video"), address, UPGRADE), 404);
+}
+
 #[test]
 fn nothing_is_served_without_the_secret_or_to_another_site() {
     let desktop = Desktop::start();
@@ -28,8 +36,9 @@ fn nothing_is_served_without_the_secret_or_to_another_site() {
     assert_eq!(desktop.json(&["display", "view"])["url"], url);
     let (address, page) = split(&url);
     let wrong = format!("/{}/", "0".repeat(32));
+    let video = ("video", UPGRADE, if cfg!(feature = "webrtc") { 101 } else { 404 });
     for (file, headers, served) in
-        [("", "", 200), ("session", "", 200), ("novnc/core/rfb.js", "", 200), ("rfb", UPGRADE, 101)]
+        [("", "", 200), ("session", "", 200), ("novnc/core/rfb.js", "", 200), ("rfb", UPGRADE, 101), video]
     {
         let (path, from) = (format!("{page}{file}"), |origin: &str| format!("{headers}Origin: {origin}\r\n"));
         assert_eq!(get(address, &path, address, &from(&format!("http://{address}"))), served, "{file}");
@@ -65,7 +74,7 @@ fn the_viewer_moves_to_the_address_asked_for_and_stops() {
 }
 
 /// Fills the screen with a colour, and writes the clicks and keys that it gets to a file.
-fn open_recorder(desktop: &Desktop, colour: &str) {
+pub fn open_recorder(desktop: &Desktop, colour: &str) {
     let record = r"stty -icanon -echo; printf '\033[?9h'; exec cat >input";
     desktop.ok(&["launch", "xterm", "-maximized", "-bg", colour, "-e", "sh", "-c", record]);
 }
@@ -87,6 +96,8 @@ fn a_person_watches_takes_control_clicks_types_and_is_reconnected() {
     let (middle, margin) = ("640,450", "20,450");
     await_eq(|| colour_at(&person, middle), [1, 0, 1]);
 
+    let picture = if cfg!(feature = "webrtc") { "Picture: WebRTC" } else { "Picture: RFB" };
+    person.ok(&["wait", "--text", picture]);
     person.reference("button \"Take control\"");
     person.ok(&["click", middle]);
     person.ok(&["key", "n", "o"]);
@@ -111,4 +122,5 @@ fn a_person_watches_takes_control_clicks_types_and_is_reconnected() {
     signal(pid_of(&remote, "x_server"), rustix::process::Signal::KILL);
     open_recorder(&remote, "#00ff00");
     await_eq(|| colour_at(&person, middle), [0, 1, 0]);
+    person.ok(&["wait", "--text", picture]);
 }

@@ -6,8 +6,10 @@
  *   viewOnly: boolean, scaleViewport: boolean, background: string, focus(): void,
  *   clipboardPasteFrom(text: string): void, sendCredentials(login: {password: string}): void,
  * }} Connection
- * @typedef {{display: string, password: string | null}} Session
+ * @typedef {{display: string, password: string | null, video: boolean}} Session
  */
+
+import { preferVideo } from "./video.js";
 
 const NOVNC = "./novnc/core/rfb.js";
 const FIRST_RETRY_MS = 250;
@@ -44,6 +46,8 @@ const state = {
   connection: null,
   /** @type {"connecting" | "connected" | "reconnecting" | "expired"} */
   link: "connecting",
+  /** @type {"RFB" | "WebRTC"} */
+  picture: "RFB",
   control: false,
   fit: true,
   clipboardOpen: false,
@@ -51,10 +55,12 @@ const state = {
 
 /** @param {Partial<typeof state>} change */
 function update(change) {
-  const { connection, link, control, fit, clipboardOpen } = Object.assign(state, change);
+  const { connection, link, picture, control, fit, clipboardOpen } = Object.assign(state, change);
   const shown = link === "connected" ? (control ? "controlling" : "watching") : link;
   document.body.dataset.state = shown;
   element("status", HTMLElement).textContent = STATUS[shown];
+  document.body.dataset.picture = picture;
+  element("picture", HTMLElement).textContent = link === "connected" ? `Picture: ${picture}` : "";
   controlButton.disabled = link !== "connected";
   controlButton.textContent = control ? "Release control" : "Take control";
   fitButton.ariaPressed = String(fit);
@@ -74,17 +80,25 @@ function update(change) {
  * @param {Session} session
  * @returns {Promise<boolean>} whether it was ever shown
  */
-async function show({ display, password }) {
+async function show({ display, password, video }) {
   document.title = `Desktop ${display}`;
   element("name", HTMLElement).textContent = document.title;
   const { default: RFB } = await import(NOVNC);
   const url = new URL("rfb", location.href).href.replace(/^http/, "ws");
   const options = password ? { credentials: { password } } : {};
+  const screen = element("screen", HTMLElement);
   /** @type {Connection} */
-  const connection = new RFB(element("screen", HTMLElement), url, options);
+  const connection = new RFB(screen, url, options);
   connection.background = "transparent";
-  update({ connection });
-  connection.addEventListener("connect", () => update({ link: "connected" }));
+  update({ connection, picture: "RFB" });
+  const connected = new Promise((resolve) => connection.addEventListener("connect", resolve));
+  connected.then(() => update({ link: "connected" }));
+  const end = new AbortController();
+  if (video && location.search !== "?rfb") {
+    const report = (/** @type {boolean} */ isPlaying) =>
+      update({ picture: isPlaying ? "WebRTC" : "RFB" });
+    preferVideo(RFB.messages, screen, { connected, ended: end.signal }, report);
+  }
   connection.addEventListener("credentialsrequired", () => {
     login.hidden = false;
   });
@@ -92,6 +106,7 @@ async function show({ display, password }) {
     clipboard.value = /** @type {CustomEvent<{text: string}>} */ (event).detail.text;
   });
   await new Promise((resolve) => connection.addEventListener("disconnect", resolve));
+  end.abort();
   login.hidden = true;
   return state.link === "connected";
 }
