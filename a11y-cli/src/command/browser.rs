@@ -285,8 +285,7 @@ impl Browse {
 }
 
 /// A tab's name, such as `t3`. No other tab of its display ever has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TabId(pub u64);
 
 impl fmt::Display for TabId {
@@ -304,16 +303,4 @@ impl FromStr for TabId {
     }
 }
 
-impl From<TabId> for String {
-    fn from(id: TabId) -> Self {
-        id.to_string()
-    }
-}
-
-impl TryFrom<String> for TabId {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        text.parse()
-    }
-}
+a11y_display::serde_as_string!(TabId);

@@ -11,8 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::tree::{CellRange, Ref, Role};
 
 /// A ref, and perhaps cells of the table that it stands for: `e3`, `e40:B7`, `e40:A1:C20`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handle {
     pub reference: Ref,
     pub cells: Option<CellRange>,
@@ -35,19 +34,7 @@ impl fmt::Display for Handle {
     }
 }
 
-impl From<Handle> for String {
-    fn from(handle: Handle) -> Self {
-        handle.to_string()
-    }
-}
-
-impl TryFrom<String> for Handle {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        text.parse()
-    }
-}
+a11y_display::serde_as_string!(Handle);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {

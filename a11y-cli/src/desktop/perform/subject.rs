@@ -134,27 +134,21 @@ impl<'d> Subject<'d> {
 
     /// Waits for something else in its app to change, and then reads it again, in view or not.
     pub async fn look_around(&mut self, patience: Duration, wanted: impl Fn(&Sight) -> bool) -> Result<bool> {
-        let patience = self.deadline.share(0.5).within(patience);
-        loop {
-            let is_last_look = patience.passed();
+        poll(self.deadline, patience, async || {
             let sight = self.look().await?;
-            if wanted(&sight) {
-                if !self.adopt(&sight).await? {
-                    let everything = Reading {
-                        hidden: Hidden::All,
-                        cells: self.its_row(),
-                        ..Scope::Around(self.element.id().clone()).into()
-                    };
-                    let sight = Rc::new(self.desktop.read_windows(&everything, self.deadline).await?);
-                    self.adopt(&sight).await?.then_some(()).ok_or(CallError::Refused)?;
-                }
-                return Ok(true);
+            let is_found = wanted(&sight);
+            if is_found && !self.adopt(&sight).await? {
+                let everything = Reading {
+                    hidden: Hidden::All,
+                    cells: self.its_row(),
+                    ..Scope::Around(self.element.id().clone()).into()
+                };
+                let sight = Rc::new(self.desktop.read_windows(&everything, self.deadline).await?);
+                self.adopt(&sight).await?.then_some(()).ok_or(CallError::Refused)?;
             }
-            if is_last_look {
-                return Ok(false);
-            }
-            patience.within(POLL).reached().await;
-        }
+            Ok(is_found)
+        })
+        .await
     }
 
     fn its_row(&self) -> Option<(ElementId, CellRange)> {
@@ -176,15 +170,7 @@ impl<'d> Subject<'d> {
     }
 
     pub async fn look_until(&mut self, wanted: impl Fn(&Node) -> bool) -> Result<bool> {
-        let patience = self.deadline.share(0.5).within(PATIENCE);
-        loop {
-            let is_last_look = patience.passed();
-            let found = self.refresh().await? && wanted(self.node());
-            if found || is_last_look {
-                return Ok(found);
-            }
-            patience.within(POLL).reached().await;
-        }
+        poll(self.deadline, PATIENCE, async || Ok(self.refresh().await? && wanted(self.node()))).await
     }
 
     /// Asks until the answer is yes, or patience runs out.
@@ -198,15 +184,7 @@ impl<'d> Subject<'d> {
     }
 
     async fn poll(&self, patience: Duration, check: impl AsyncFn() -> Answer<bool>) -> Result<bool> {
-        let patience = self.deadline.share(0.5).within(patience);
-        loop {
-            let is_last_look = patience.passed();
-            let holds = check().await?;
-            if holds || is_last_look {
-                return Ok(holds);
-            }
-            patience.within(POLL).reached().await;
-        }
+        poll(self.deadline, patience, async || Ok(check().await?)).await
     }
 
     /// Whether a call that runs the app's handlers was taken. No answer counts as taken, and is never retried.
@@ -219,5 +197,18 @@ impl<'d> Subject<'d> {
     pub async fn frame(&self) -> Result<Option<(Object, Placement)>> {
         let Some(object) = &self.object else { return Ok(None) };
         Ok(AppReader::frame_of(&object.app, &self.window, &self.desktop.windows()?).await?)
+    }
+}
+
+/// Whether something comes to hold in time. It is checked once more after the time is up.
+async fn poll(deadline: Deadline, patience: Duration, mut holds: impl AsyncFnMut() -> Result<bool>) -> Result<bool> {
+    let patience = deadline.share(0.5).within(patience);
+    loop {
+        let is_last_look = patience.passed();
+        let has_held = holds().await?;
+        if has_held || is_last_look {
+            return Ok(has_held);
+        }
+        patience.within(POLL).reached().await;
     }
 }
