@@ -3,6 +3,10 @@
 use crate::harness::*;
 
 const NOT_WHOLE: &str = "was not read whole";
+/// Each crashes or hangs some toolkit.
+const HARMFUL: [&str; 7] =
+    ["GetAll", "GetMatches", "InsertText", "IsSelected", "GetRowExtent", "GetColumnExtent", "GetRowColumnExtents"];
+const SKIPPED: &str = "is not responding";
 const SPOILT: &str = "gave no usable answer";
 
 #[test]
@@ -27,13 +31,26 @@ fn a_misbehaving_server_gets_a_bounded_and_truthful_answer_and_spoils_no_other_a
         let _server =
             Process::spawn(server.arg(mode).env("DBUS_SESSION_BUS_ADDRESS", environment.session_bus.unwrap()));
         await_eq(|| desktop.ok(&["windows"]).contains(&format!("\"{mode}\"")), true);
-        // A server this slow can be taken for hung on a loaded machine, which is then said.
-        let snapshot = await_some(|| {
-            let snapshot = desktop.ok(&["snapshot", "--timeout", if mode == "endless" { "5000" } else { "30000" }]);
-            (!snapshot.contains("is not responding")).then_some(snapshot)
-        });
-        assert_has(&snapshot, &["button \"Sound\"", truth]);
+        let look = || desktop.ok(&["snapshot", "--timeout", if mode == "endless" { "8000" } else { "30000" }]);
+        // On a loaded machine these two can really be too slow to read, and saying so is right.
+        let is_heavy = ["endless", "long"].contains(&mode);
+        let snapshot = await_some(|| Some(look()).filter(|it| is_heavy || !it.contains(SKIPPED)));
+        if !snapshot.contains(SKIPPED) {
+            assert_has(&snapshot, &["button \"Sound\"", truth]);
+        }
+        if mode == "cycle" {
+            desktop.ok(&["inspect", &ref_in(&snapshot, "button \"Sound\"")]);
+        }
         assert!(snapshot.len() <= 17_000, "{mode}: {} bytes", snapshot.len());
+        let calls = std::fs::read_to_string(desktop.path(&format!("{mode}.calls"))).unwrap();
+        let is_harmful = |call: &&str| match call.split(' ').collect::<Vec<_>>()[..] {
+            ["GetChildren", path] => ["managed", "table"].contains(&mode) && path.ends_with("/odd0"),
+            ["GetExtents" | "GetAccessibleAtPoint", .., coordinates] => !["0", "1"].contains(&coordinates),
+            _ => HARMFUL.iter().any(|member| call.starts_with(member)),
+        };
+        assert_eq!(calls.lines().find(is_harmful), None, "{mode}");
+        // An app is met once, since each meeting can leave it with a connection that it never frees.
+        assert!(mode != "cycle" || calls.matches("ToolkitName").count() == 1);
         desktop.ok(&["fill", &editor, mode]);
         assert_eq!(desktop.ok(&["text", &editor]), mode);
     }

@@ -67,6 +67,10 @@ impl Limits {
         let limit = if is_in_view { self.last_moment } else { self.time_up };
         let entered = if limit.passed() { None } else { limit.run(Box::pin(enter())).await };
         self.is_reached.set(self.is_reached.get() || entered.is_none());
+        if self.last_moment.passed() {
+            // All that are waiting leave at once.
+            self.entering.close();
+        }
         entered
     }
 
