@@ -169,3 +169,15 @@ fn a_screenshot_lands_where_the_caller_says_and_never_over_another_file() {
     );
     std::fs::remove_file(usual).unwrap();
 }
+
+#[test]
+fn a_buttons_menu_is_left_out_until_it_is_open() {
+    let desktop = Desktop::start();
+    let program = "import gi; gi.require_version('Gtk', '3.0'); from gi.repository import Gtk\n\
+        menu = Gtk.Menu(); menu.add(Gtk.MenuItem(label='Inner')); menu.show_all()\n\
+        window = Gtk.Window(); window.add(Gtk.MenuButton(label='Outer', popup=menu)); window.show_all(); Gtk.main()";
+    let window = desktop.ok(&["launch", "/usr/bin/python3", "-c", program]);
+    assert_lacks(&window, &["Inner"]);
+    desktop.ok(&["click", &ref_in(&window, "button")]);
+    desktop.reference("menuitem \"Inner\"");
+}

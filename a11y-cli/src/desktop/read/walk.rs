@@ -203,7 +203,8 @@ impl<'r> Walk<'r> {
         let in_view = is_drawn && inner.clip.is_some() && (node.bounds.is_some() || is_sizeless || overflows);
         if !in_view {
             // The menu that a button opens is no part of its text.
-            if !(context.reads_hidden || context.reads_clipped && (is_drawn || wanted_anyway && role != Role::Menu)) {
+            if !(context.reads_hidden || context.reads_clipped && (is_drawn || wanted_anyway && !role.is_menu_entry()))
+            {
                 return Ok(None);
             }
             (node.bounds, inner.clip) = (None, None);
