@@ -88,8 +88,8 @@ impl Subject<'_> {
             self.desktop.press_named(&vec![keys[usize::from(wanted < before)]; presses], self.deadline).await?;
             self.catch_up().await;
             let expected = step.map(|step| step * presses as f64 * 0.999);
-            self.eventually_briefly(async || Ok((slider.value().await? - before).abs() > expected.unwrap_or(0.0)))
-                .await;
+            // A browser reports the value late, and pressing on from an old one would overshoot.
+            self.eventually(async || Ok((slider.value().await? - before).abs() > expected.unwrap_or(0.0))).await?;
             let moved = slider.value().await? - before;
             let is_stuck_at_end = moved == 0.0 && range.is_some_and(|(low, high)| before == low || before == high);
             if (moved * (wanted - before) < 0.0 || is_stuck_at_end) && !std::mem::replace(&mut has_swapped, true) {
