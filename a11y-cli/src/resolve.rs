@@ -7,7 +7,7 @@ use crate::command::Handle;
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 use crate::surface::{Hidden, Located, Reading, Scope, Sight, Surface};
-use crate::tree::{Appearance, CellAddress, CellRange, ElementId, Known, Node, Role, State, best_named, quote};
+use crate::tree::{Appearance, CellAddress, CellRange, ElementId, Known, Node, Ref, Role, State, best_named, quote};
 
 /// The most cells that one command reads or fills.
 const MOST_CELLS: u64 = 50_000;
@@ -15,7 +15,8 @@ const MOST_CELLS: u64 = 50_000;
 /// An element, and what could be seen around it before anything was done.
 pub struct Resolved {
     pub element: Located,
-    pub scope: Scope,
+    /// What gave `visible`.
+    pub reading: Reading,
     pub visible: Rc<Sight>,
 }
 
@@ -25,6 +26,8 @@ pub enum Purpose {
     Look,
     /// It also has to be what the client was last shown.
     Act,
+    /// The same, but no changes will be listed, so nothing else has to be read.
+    ActUnwatched,
 }
 
 /// The element behind a ref. With cells it is their table, read at those cells.
@@ -36,54 +39,97 @@ pub async fn by_ref(
     deadline: Deadline,
 ) -> Result<Resolved> {
     let known = client.look_up(handle.reference)?;
-    let id = &known.identity.id;
-    let scope = Scope::Around(id.clone());
-    let visible = Rc::new(surface.read(&scope.clone().into(), deadline).await?);
-    let mut element = Located::new(&visible, id);
-    for reading in wider_readings(&known) {
-        if element.is_none() {
-            element = Located::new(&Rc::new(surface.read(&reading, deadline).await?), id);
-        }
-    }
-    let reference = handle.reference;
-    let Some(mut element) = element else {
-        let was = &known.appearance;
-        return Err(Code::StaleRef.because(format!(
-            "{reference} {} {} no longer exists; nothing was done",
-            was.role,
-            quote(&was.name)
-        )));
+    let mut resolved = match alone(surface, &known, purpose, deadline).await? {
+        Some(resolved) => resolved,
+        None => among_the_rest(surface, &known, handle.reference, purpose, deadline).await?,
     };
-    let node = element.node();
+    if let Some(range) = handle.cells {
+        resolved.element = with_cells(surface, resolved.element, range, purpose, deadline).await?;
+    }
+    Ok(resolved)
+}
+
+/// The element, if a reading of it alone finds it just as it was shown. That reading refuses nothing: a name may
+/// come from a neighbour that it left out.
+async fn alone(
+    surface: &impl Surface,
+    known: &Known,
+    purpose: Purpose,
+    deadline: Deadline,
+) -> Result<Option<Resolved>> {
+    if purpose == Purpose::Act {
+        return Ok(None);
+    }
+    let id = &known.identity.id;
+    let reading = Reading { only: Some(id.clone()), ..Scope::Around(id.clone()).into() };
+    // To act on what is out of view takes the tabs and menus that lead to it.
+    let wider = if purpose == Purpose::Look { wider_readings(known, &reading) } else { Vec::new() };
+    let found = locate(surface, id, reading, wider, deadline).await?;
+    Ok(found.filter(|found| {
+        let node = found.element.node();
+        node.identity() == known.identity
+            && Appearance::from(node) == known.appearance
+            && (purpose == Purpose::Look || !node.is(State::Hidden))
+    }))
+}
+
+async fn among_the_rest(
+    surface: &impl Surface,
+    known: &Known,
+    reference: Ref,
+    purpose: Purpose,
+    deadline: Deadline,
+) -> Result<Resolved> {
+    let id = &known.identity.id;
+    let reading = Reading::from(Scope::Around(id.clone()));
+    let was = format!("{} {}", known.appearance.role, quote(&known.appearance.name));
+    let wider = wider_readings(known, &reading);
+    let Some(found) = locate(surface, id, reading, wider, deadline).await? else {
+        return Err(Code::StaleRef.because(format!("{reference} {was} no longer exists; nothing was done")));
+    };
+    let node = found.element.node();
     if node.row_content != known.identity.row_content {
         return Err(Code::StaleRef
             .because(format!("the row of {reference} has changed, so nothing was done; in its place is"))
             .naming([node]));
     }
-    if purpose == Purpose::Act && Appearance::from(node) != known.appearance {
-        let was = &known.appearance;
+    if purpose != Purpose::Look && Appearance::from(node) != known.appearance {
         return Err(Code::StaleRef
-            .because(format!("{reference} was {} {}, so nothing was done; it is now", was.role, quote(&was.name)))
+            .because(format!("{reference} was {was}, so nothing was done; it is now"))
             .naming([node]));
     }
-    if let Some(range) = handle.cells {
-        element = with_cells(surface, element, range, deadline).await?;
+    Ok(found)
+}
+
+async fn locate(
+    surface: &impl Surface,
+    id: &ElementId,
+    reading: Reading,
+    wider: Vec<Reading>,
+    deadline: Deadline,
+) -> Result<Option<Resolved>> {
+    let visible = Rc::new(surface.read(&reading, deadline).await?);
+    let mut element = Located::new(&visible, id);
+    for reading in wider {
+        if element.is_none() {
+            element = Located::new(&Rc::new(surface.read(&reading, deadline).await?), id);
+        }
     }
-    Ok(Resolved { element, scope, visible })
+    Ok(element.map(|element| Resolved { element, reading, visible }))
 }
 
 /// Where to look for an element that is out of view, cheapest first.
-fn wider_readings(known: &Known) -> impl Iterator<Item = Reading> {
-    let around = Reading::from(Scope::Around(known.identity.id.clone()));
+fn wider_readings(known: &Known, around: &Reading) -> Vec<Reading> {
     let cells = known.row.clone().map(|(table, row)| (table, CellAddress { row, column: 0 }.into()));
     let its_row = cells.is_some().then(|| Reading { cells: cells.clone(), ..around.clone() });
-    its_row.into_iter().chain([Reading { hidden: Hidden::All, cells, ..around }])
+    its_row.into_iter().chain([Reading { hidden: Hidden::All, cells, ..around.clone() }]).collect()
 }
 
-pub async fn with_cells(
+async fn with_cells(
     surface: &impl Surface,
     table: Located,
     range: CellRange,
+    purpose: Purpose,
     deadline: Deadline,
 ) -> Result<Located> {
     let node = table.node();
@@ -99,7 +145,8 @@ pub async fn with_cells(
         return Ok(table);
     }
     let hidden = if node.is(State::Hidden) { Hidden::All } else { Hidden::None };
-    let reading = Reading { cells: Some((node.id.clone(), range)), hidden, ..Scope::Around(node.id.clone()).into() };
+    let (cells, only) = (Some((node.id.clone(), range)), (purpose != Purpose::Act).then(|| node.id.clone()));
+    let reading = Reading { cells, hidden, only, ..Scope::Around(node.id.clone()).into() };
     let sight = Rc::new(surface.read(&reading, deadline).await?);
     Located::new(&sight, &node.id).ok_or_else(|| Code::StaleRef.because("the table has just gone; nothing was done"))
 }
@@ -134,7 +181,7 @@ pub fn cell(client: &Client, table: &Located, address: CellAddress, purpose: Pur
     let cell = cell_of(node, address)
         .ok_or_else(|| Code::NotFound.because(format!("there is no cell {address} in")).naming([node]))?;
     let shown = client.row_content(&node.id, address.row);
-    if purpose == Purpose::Act && shown.is_some_and(|shown| shown != cell.row_content) {
+    if purpose != Purpose::Look && shown.is_some_and(|shown| shown != cell.row_content) {
         return Err(
             Code::StaleRef.because(format!("row {} has changed since it was shown; nothing was done", address.row + 1))
         );
@@ -183,8 +230,8 @@ pub async fn by_name(surface: &impl Surface, name: &str, role: Option<Role>, dea
 }
 
 async fn around(surface: &impl Surface, sight: &Rc<Sight>, id: &ElementId, deadline: Deadline) -> Result<Resolved> {
-    let scope = Scope::Around(id.clone());
-    let visible = Rc::new(surface.read(&scope.clone().into(), deadline).await?);
+    let reading = Reading::from(Scope::Around(id.clone()));
+    let visible = Rc::new(surface.read(&reading, deadline).await?);
     let element = Located::new(&visible, id).or_else(|| Located::new(sight, id)).expect("it was found in this sight");
-    Ok(Resolved { element, scope, visible })
+    Ok(Resolved { element, reading, visible })
 }

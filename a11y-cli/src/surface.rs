@@ -44,6 +44,9 @@ pub struct Reading {
     pub controls_only: bool,
     /// If given, any window that is not one of these is read too.
     pub old_windows: Option<Vec<ElementId>>,
+    /// Only this element matters: what is in it, the boxes round it, the whole of any row that it is in, and whatever
+    /// is open over it. The rest may be left out.
+    pub only: Option<ElementId>,
 }
 
 impl From<Scope> for Reading {
@@ -56,6 +59,7 @@ impl From<Scope> for Reading {
             cells: None,
             controls_only: false,
             old_windows: None,
+            only: None,
         }
     }
 }

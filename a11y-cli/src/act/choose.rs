@@ -14,6 +14,11 @@ use crate::tree::{Node, Role, State, best_named, quote};
 /// How far down a long list an option is looked for.
 const MOST_OPTIONS: u32 = 10_000;
 
+/// Whether the verb has to tell what it opens from what was there before.
+pub(super) fn looks_around(verb: &Verb) -> bool {
+    matches!(verb, Verb::Select(_) | Verb::Menu(_))
+}
+
 pub(super) async fn set_checked<S: Surface>(run: &mut Run<'_, S>, element: &Located, on: bool) -> Result<Outcome> {
     let outcome = run.attempt(&Verb::CLICK, &Place::Element(element.clone()), None).await?;
     if !element.node().is(State::Mixed) || matches!(outcome, Outcome::NoRoute(_)) {

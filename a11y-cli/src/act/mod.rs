@@ -12,7 +12,7 @@ use crate::command::{Acted, Action, Route, Target, Verb};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 use crate::resolve::{self, Purpose, Resolved};
-use crate::surface::{Located, Outcome, Place, Scope, Sight, Surface};
+use crate::surface::{Located, Outcome, Place, Reading, Sight, Surface};
 use crate::tree::{MASK, State, quote};
 
 pub(crate) use choose::only_match;
@@ -25,10 +25,16 @@ pub(crate) async fn act(surface: &impl Surface, client: &Client, action: &Action
     let fallback = action.aim.as_ref().and_then(|aim| aim.fallback);
     let mut note = None;
     let target = action.aim.as_ref().map(|aim| &aim.target);
-    let start = match (ready::start(surface, client, target, &action.verb, deadline).await, fallback) {
+    // A batch lists the changes at its end, even those of a step that does not wait.
+    let is_unwatched = action.no_wait && client.unreported.is_none() && !choose::looks_around(&action.verb);
+    let purpose = if is_unwatched { Purpose::ActUnwatched } else { Purpose::Act };
+    let start_at = async |target: Option<&Target>, verb: &Verb| {
+        ready::start(surface, client, target, verb, purpose, deadline).await
+    };
+    let start = match (start_at(target, &action.verb).await, fallback) {
         (Err(error), Some(point)) if error.code == Code::Unavailable => {
             note = Some(format!("used the point {point}: {error}"));
-            ready::start(surface, client, Some(&Target::Point(point)), &action.verb, deadline).await?
+            start_at(Some(&Target::Point(point)), &action.verb).await?
         }
         (start, _) => start?,
     };
@@ -48,11 +54,11 @@ pub(crate) async fn act(surface: &impl Surface, client: &Client, action: &Action
         });
     }
     let destination = match &action.verb {
-        Verb::Drag(target) => Some(ready::start(surface, client, Some(target), &Verb::Hover, deadline).await?.place),
+        Verb::Drag(target) => Some(start_at(Some(target), &Verb::Hover).await?.place),
         _ => None,
     };
 
-    let mut run = Run::begin(surface, start.scope, start.visible, action.via, deadline).await;
+    let mut run = Run::begin(surface, start.reading, start.visible, action.via, deadline).await;
     let mut place = start.place;
     let route = match (carry_out(&mut run, &action.verb, &place, destination.as_ref()).await?, fallback) {
         (Outcome::Done(route), _) => route,
@@ -149,13 +155,13 @@ pub fn hide(secret: &str, reply: &mut String) {
 
 pub(crate) struct Start {
     pub place: Place,
-    pub scope: Scope,
+    pub reading: Reading,
     pub visible: Rc<Sight>,
 }
 
 impl From<Resolved> for Start {
     fn from(resolved: Resolved) -> Self {
-        Self { place: Place::Element(resolved.element), scope: resolved.scope, visible: resolved.visible }
+        Self { place: Place::Element(resolved.element), reading: resolved.reading, visible: resolved.visible }
     }
 }
 
@@ -163,6 +169,7 @@ async fn resolve_target(
     surface: &impl Surface,
     client: &Client,
     target: Option<&Target>,
+    purpose: Purpose,
     deadline: Deadline,
 ) -> Result<Start> {
     let point = match target {
@@ -172,9 +179,9 @@ async fn resolve_target(
                     .because(format!("{handle} is a range; an action takes one cell"))
                     .with_hint("to fill a range, name its first cell"));
             }
-            let mut resolved = resolve::by_ref(surface, client, *handle, Purpose::Act, deadline).await?;
+            let mut resolved = resolve::by_ref(surface, client, *handle, purpose, deadline).await?;
             if let Some(cells) = handle.cells {
-                resolved.element = resolve::cell(client, &resolved.element, cells.first, Purpose::Act)?;
+                resolved.element = resolve::cell(client, &resolved.element, cells.first, purpose)?;
             }
             return Ok(resolved.into());
         }
@@ -184,7 +191,8 @@ async fn resolve_target(
         Some(Target::Point(point)) => Some(*point),
         None => None,
     };
-    let scope = surface.scope_at(point)?;
-    let visible = Rc::new(surface.read(&scope.clone().into(), deadline).await?);
-    Ok(Start { place: point.map_or_else(|| Place::Current(visible.clone()), Place::Point), scope, visible })
+    let reading = Reading::from(surface.scope_at(point)?);
+    let is_blind = point.is_some() && purpose == Purpose::ActUnwatched;
+    let visible = Rc::new(if is_blind { Sight::default() } else { surface.read(&reading, deadline).await? });
+    Ok(Start { place: point.map_or_else(|| Place::Current(visible.clone()), Place::Point), reading, visible })
 }

@@ -7,6 +7,7 @@ use crate::client::Client;
 use crate::command::{Target, Verb};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
+use crate::resolve::Purpose;
 use crate::surface::{Located, Place, Surface};
 use crate::tree::{Node, Role, State};
 
@@ -18,15 +19,18 @@ pub(super) async fn start(
     client: &Client,
     target: Option<&Target>,
     verb: &Verb,
+    purpose: Purpose,
     deadline: Deadline,
 ) -> Result<Start> {
     let patience = deadline.share(0.5).within(PATIENCE_FOR_ENABLED);
     let mut watch = None;
     loop {
-        let start = resolve_target(surface, client, target, deadline).await?;
+        let start = resolve_target(surface, client, target, purpose, deadline).await?;
         let Place::Element(element) = &start.place else { return Ok(start) };
         match (check(verb, element), &mut watch) {
-            (Err(error), None) if error.code == Code::Disabled => watch = Some(surface.watch(&start.scope).await),
+            (Err(error), None) if error.code == Code::Disabled => {
+                watch = Some(surface.watch(&start.reading.scope).await)
+            }
             (Err(error), Some(watch)) if error.code == Code::Disabled && !patience.passed() => {
                 surface.changed(watch, patience).await
             }

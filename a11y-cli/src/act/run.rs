@@ -8,7 +8,7 @@ use crate::client::Client;
 use crate::command::{Route, Verb};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
-use crate::surface::{Outcome, Place, Reading, Scope, Sight, Step, Surface};
+use crate::surface::{Outcome, Place, Reading, Sight, Step, Surface};
 use crate::tree::{Budget, diff};
 
 /// How long an effect may lag behind its input before it counts as missing.
@@ -28,14 +28,14 @@ pub(crate) struct Run<'s, S: Surface> {
 impl<'s, S: Surface> Run<'s, S> {
     pub async fn begin(
         surface: &'s S,
-        scope: Scope,
+        reading: Reading,
         before: Rc<Sight>,
         via: Option<Route>,
         deadline: Deadline,
     ) -> Self {
-        let watch = surface.watch(&scope).await;
+        let watch = surface.watch(&reading.scope).await;
         let old_windows = Some(before.roots.iter().map(|window| window.id.clone()).collect());
-        Self { surface, via, deadline, before, reading: Reading { old_windows, ..scope.into() }, watch }
+        Self { surface, via, deadline, before, reading: Reading { old_windows, ..reading }, watch }
     }
 
     pub async fn attempt(&self, verb: &Verb, place: &Place, destination: Option<&Place>) -> Result<Outcome> {
@@ -55,7 +55,12 @@ impl<'s, S: Surface> Run<'s, S> {
     }
 
     pub async fn look(&self) -> Result<Rc<Sight>> {
-        Ok(Rc::new(self.surface.read(&self.reading, self.deadline).await?))
+        let mut sight = self.surface.read(&self.reading, self.deadline).await?;
+        // Only a whole reading can tell an element that has gone from one that has moved.
+        if self.reading.only.as_ref().is_some_and(|id| sight.get(id).is_none()) {
+            sight = self.surface.read(&Reading { only: None, ..self.reading() }, self.deadline).await?;
+        }
+        Ok(Rc::new(sight))
     }
 
     pub async fn settle(&mut self) {

@@ -48,7 +48,7 @@ impl Desktop {
                 .naming([found.element.node()])
                 .with_hint("`windows` lists them"));
         };
-        let mut run = Run::begin(self, found.scope, found.visible, None, deadline).await;
+        let mut run = Run::begin(self, found.reading, found.visible, None, deadline).await;
         let (request, limit) = (command.clone(), deadline.share(0.5).instant());
         self.on_display(move |display| match (request, position, size) {
             (_, Some(position), _) => display.move_window(id, position, limit),

@@ -109,7 +109,7 @@ async fn with_contents(
 ) -> Result<Located> {
     let found = resolve::by_ref(surface, client, handle, Purpose::Look, deadline).await?;
     let node = found.element.node();
-    reading.scope = found.scope;
+    (reading.scope, reading.only) = (found.reading.scope, found.reading.only);
     if handle.cells.is_some() || node.role.is_window() && reading.hidden == Hidden::None {
         return Ok(found.element);
     }

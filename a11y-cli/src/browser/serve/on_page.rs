@@ -125,7 +125,7 @@ impl Visit<'_> {
             return Err(Code::Invalid.because("only accepting a prompt takes text"));
         }
         let before = tab.before_input.borrow().clone();
-        let run = Run::begin(page, Scope::Nothing, before, None, self.deadline).await;
+        let run = Run::begin(page, Scope::Nothing.into(), before, None, self.deadline).await;
         tab.session
             .call(HandleDialog { accept, prompt_text: text.map_or(dialog.default_prompt, str::to_owned) })
             .await?;

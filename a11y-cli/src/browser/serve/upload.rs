@@ -75,7 +75,7 @@ impl Visit<'_> {
             (Some(handle), _) => self.chooser_of(page, handle).await?,
             (None, waiting) => {
                 let before = Rc::new(page.read(&Scope::Nothing.into(), self.deadline).await?);
-                let run = Run::begin(page, Scope::Nothing, before, None, self.deadline).await;
+                let run = Run::begin(page, Scope::Nothing.into(), before, None, self.deadline).await;
                 (run, waiting.expect("an input is looked for when no chooser waits"))
             }
         };
@@ -115,7 +115,7 @@ impl Visit<'_> {
     async fn chooser_of<'p>(&self, page: &'p Page, handle: Handle) -> Result<(Run<'p, Page>, Chooser)> {
         let target = resolve::by_ref(page, self.client, handle, Purpose::Act, self.deadline).await?;
         let input = page.file_input(target.element.id()).await?;
-        let run = Run::begin(page, target.scope, target.visible, Some(Route::Cdp), self.deadline).await;
+        let run = Run::begin(page, target.reading, target.visible, Some(Route::Cdp), self.deadline).await;
         if input.is_some() {
             return Ok((run, Chooser { input, is_native: false }));
         }
