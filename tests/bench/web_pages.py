@@ -107,6 +107,13 @@ def missing_from(snapshot: str, page: str) -> int:
 
 
 @contextlib.contextmanager
+def hosted(desktop: Desktop, directory: Path) -> Iterator[str]:
+    host = ["/usr/bin/python3", str(WEB_FIXTURES / "host.py"), str(directory)]
+    with background(host, desktop.env, piped=True) as process:
+        yield f"http://127.0.0.1:{LineChannel(process).receive(30).split()[0]}"
+
+
+@contextlib.contextmanager
 def served(desktop: Desktop) -> Iterator[Callable[[str], str]]:
     """Gives a function from a page's name to its URL."""
     directory = desktop.new_directory()
@@ -115,7 +122,5 @@ def served(desktop: Desktop) -> Iterator[Callable[[str], str]]:
     (directory / "share").symlink_to("/usr/share")
     for name, path in OTHER_PAGES.items():
         (directory / f"{name}.html").write_text(manual(path))
-    host = ["/usr/bin/python3", str(WEB_FIXTURES / "host.py"), str(directory)]
-    with background(host, desktop.env, piped=True) as process:
-        port = LineChannel(process).receive(30).split()[0]
-        yield lambda name: f"http://127.0.0.1:{port}/{name}.html"
+    with hosted(desktop, directory) as origin:
+        yield lambda name: f"{origin}/{name}.html"

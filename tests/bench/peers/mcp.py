@@ -1,11 +1,15 @@
 """The client's side of an MCP server on standard input and output."""
 
+import contextlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 
+from ..desktop import Desktop
 from ..line_channel import LineChannel
+from ..processes import Command, Environment, background
 from ..timing import Failure
-from .resident import Json
+from .resident import ANSWER_SECONDS, Json
 
 
 class McpClient:
@@ -37,3 +41,15 @@ class McpClient:
         if result.get("isError"):
             raise Failure(f"{tool} failed: {text[:160]}")
         return text, result.get("structuredContent", {})
+
+
+@contextlib.contextmanager
+def serving(command: Command, env: Environment) -> Iterator[McpClient]:
+    with background(command, env, piped=True) as server:
+        channel = LineChannel(server)
+        yield McpClient(channel, lambda: dict(json.loads(channel.receive(ANSWER_SECONDS))))
+
+
+def connected(desktop: Desktop) -> AbstractContextManager[McpClient]:
+    """To our own server."""
+    return serving([desktop.product.binary, "mcp"], desktop.product.env)

@@ -13,16 +13,15 @@ from pathlib import Path
 from typing import ClassVar
 
 from ..desktop import HEIGHT, WIDTH, Desktop
-from ..line_channel import LineChannel
-from ..processes import background, run
+from ..processes import run
 from ..timing import Failure
 from ..web_pages import LOOPBACK_CONFIG
-from .mcp import McpClient
-from .resident import ANSWER_SECONDS
+from .mcp import serving
 
 MODULES = Path(__file__).parent / "node/node_modules"
 LOOPBACK_ONLY = tomllib.loads(LOOPBACK_CONFIG.read_text())["browser"]["args"]
 WINDOW = [f"--window-size={WIDTH},{HEIGHT}", "--window-position=0,0"]
+MOST_TABS = 30
 OFFLINE = {"NO_UPDATE_NOTIFIER": "1", "DO_NOT_TRACK": "1"}
 
 
@@ -33,6 +32,7 @@ class WebTool(abc.ABC):
 
     def __init__(self, desktop: Desktop) -> None:
         self.desktop = desktop
+        self.directory = desktop.new_directory()
 
     @abc.abstractmethod
     def running(self) -> contextlib.AbstractContextManager[object]: ...
@@ -75,7 +75,8 @@ class Ours(WebTool):
     def running(self, *more_arguments: str) -> Iterator[None]:
         config = Path(self.desktop.product.env["HOME"]) / ".config/a11y-cli/config.toml"
         config.parent.mkdir(parents=True, exist_ok=True)
-        config.write_text(f"[browser]\nargs = {json.dumps([*LOOPBACK_ONLY, *more_arguments])}\n")
+        arguments = json.dumps([*LOOPBACK_ONLY, *more_arguments])
+        config.write_text(f"[browser]\nargs = {arguments}\nmax_tabs = {MOST_TABS}\n")
         try:
             yield
         finally:
@@ -156,18 +157,15 @@ class PlaywrightMcp(WebTool):
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        directory = self.desktop.new_directory()
         launch = {"executablePath": shutil.which("chromium"), "args": [*LOOPBACK_ONLY, *WINDOW]}
-        config = directory / "config.json"
+        config = self.directory / "config.json"
         config.write_text(json.dumps({"browser": {"launchOptions": launch}}))
         # Its fastest form: no pause after an action, and no snapshot that was not asked for.
         options = "--isolated --no-sandbox --timeout-settle 0 --snapshot-mode none"
         command = ["node", str(MODULES / "@playwright/mcp/cli.js"), *options.split()]
-        command += ["--config", str(config), "--output-dir", str(directory)]
-        command += ["--image-responses", "omit"]
-        with background(command, {**self.desktop.env, **OFFLINE}, piped=True) as process:
-            channel = LineChannel(process)
-            self.mcp = McpClient(channel, lambda: json.loads(channel.receive(ANSWER_SECONDS)))
+        command += ["--config", str(config), "--output-dir", str(self.directory)]
+        command += ["--image-responses", "omit", "--caps", "vision,pdf"]
+        with serving(command, {**self.desktop.env, **OFFLINE}) as self.mcp:
             try:
                 yield
             finally:

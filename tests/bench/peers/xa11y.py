@@ -1,5 +1,6 @@
 """xa11y as a library in a resident process, which spares it Python's start-up on every call."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -20,7 +21,11 @@ class Xa11y(Peer):
         self.receive()
 
     def read(self) -> str:
-        self.channel.send(str(self.window.pid))
+        return self.evaluate("read(app)")
+
+    def evaluate(self, code: str) -> str:
+        """The code may use `app`, and whatever xa11y_worker.py defines."""
+        self.channel.send(json.dumps([self.window.pid, code]))
         answer = self.receive()
         if "error" in answer:
             raise Failure(answer["error"])

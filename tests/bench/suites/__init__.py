@@ -2,8 +2,8 @@
 
 from . import (
     browser,
+    commands,
     daemon,
-    mcp,
     rows,
     runtime,
     screenshot,
@@ -28,7 +28,7 @@ SUITES = {
         browser,
         wayland,
         web_work,
-        mcp,
+        commands,
         viewer,
     )
 } | {suite.name: suite for suite in (snapshot.OTHERS, browser.OTHERS)}

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ..desktop import unused_display
+from ..desktop import Desktop, unused_display
 from ..processes import PROC, Command, background, cpu_ms_during, run
 from ..product import Product
 from ..report import Verdict, at_most
@@ -42,11 +42,15 @@ def stopwatch(samples: list[float]) -> Iterator[None]:
     samples.append((time.perf_counter() - started) * 1000)
 
 
-def start_parts(bench: Run, times: dict[str, list[float]]) -> None:
+@contextlib.contextmanager
+def parts_by_hand(
+    desktop: Desktop, times: dict[str, list[float]]
+) -> Iterator[list[subprocess.Popen[bytes]]]:
     """Starts the same programs by hand, each once the one before it answers."""
-    directory, display = bench.desktop.new_directory(), unused_display()
+    directory, display = desktop.new_directory(), unused_display()
+    processes = []
     env = {
-        **bench.desktop.product.env,
+        **desktop.product.env,
         "DISPLAY": display,
         "XDG_RUNTIME_DIR": str(directory),
         "DBUS_SESSION_BUS_ADDRESS": f"unix:path={directory}/bus",
@@ -59,6 +63,7 @@ def start_parts(bench: Run, times: dict[str, list[float]]) -> None:
                 process = parts.enter_context(background(command, env))
                 path = directory / sign
                 wait_for(name, lambda: path.is_socket() or has_text(path), 20, POLL_SECONDS)
+            processes.append(process)
             # Asked first, so that the X server removes its lock.
             parts.callback(process.wait, 20)
             parts.callback(process.terminate)
@@ -76,6 +81,7 @@ def start_parts(bench: Run, times: dict[str, list[float]]) -> None:
             run([*send, f"--bus={address}", *ask.split()], env)
         ready = "sh -c 'echo >$XDG_RUNTIME_DIR/manager'"
         start("Openbox", ["openbox", "--sm-disable", "--startup", ready], "manager")
+        yield processes
 
 
 def has_text(path: Path) -> bool:
@@ -89,7 +95,8 @@ def measure_start(bench: Run) -> None:
         with another_display(bench) as product, stopwatch(ours):
             product("display", "up")
             product.snapshot()
-        start_parts(bench, parts)
+        with parts_by_hand(bench.desktop, parts):
+            pass
     total = Timing([sum(one_start) for one_start in zip(*parts.values(), strict=True)])
     bench.report.table(
         "Starting a desktop",
