@@ -54,7 +54,11 @@ class Peer(abc.ABC):
 
     def receive(self) -> Json:
         try:
-            return dict(json.loads(self.channel.receive(ANSWER_SECONDS, self.check_app_memory)))
+            line = ""
+            # cua-driver prints a sentence among its answers when it loses the clipboard.
+            while not line.startswith("{"):
+                line = self.channel.receive(ANSWER_SECONDS, self.check_app_memory)
+            return dict(json.loads(line))
         except Failure as failure:
             if not live_stat(self.window.pid):
                 raise Failure("crashes the app") from failure
