@@ -42,7 +42,7 @@ pub use window::{Event, Pong, Window, WindowId, WindowKind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Locks a mutex whose data stays valid when a holder panics.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -111,7 +111,7 @@ impl DisplayName {
     /// Locks a file in the state directory. The kernel releases the lock if its holder dies.
     pub fn take_turn(&self, lock: &str, deadline: Instant) -> Result<File> {
         let path = self.state_dir()?.join(lock);
-        let file = File::create(&path).map_err(Error::file(&path))?;
+        let file = File::options().append(true).create(true).open(&path).map_err(Error::file(&path))?;
         let locked = process::poll_until(deadline, || Ok(file.try_lock().ok()))?;
         locked.map(|()| file).ok_or(Error::Timeout("another start or stop on this display"))
     }

@@ -1,6 +1,7 @@
 //! What /proc says about other processes.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -50,9 +51,11 @@ pub struct Stat {
 impl Stat {
     /// `None` once the process has ended, even if nobody has reaped it.
     pub fn of(pid: u32) -> Option<Self> {
-        let bytes = fs::read(format!("/proc/{pid}/stat")).ok()?;
+        // One read gives it all. `fs::read` would take six, and every command looks at each part of the desktop.
+        let mut bytes = [0; 2048];
+        let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut bytes).ok()?;
         // The name may hold anything.
-        let text = String::from_utf8_lossy(&bytes);
+        let text = String::from_utf8_lossy(&bytes[..length]);
         let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
         let field = |index| rest.split(' ').nth(index)?.parse::<u64>().ok();
         let ending = field(6)? & EXITING_OR_SIGNALED != 0 || field(28)? & 1 << (libc::SIGKILL - 1) != 0;

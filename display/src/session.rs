@@ -155,22 +155,11 @@ pub(crate) fn reach_bus(address: &str) -> Option<UnixStream> {
 }
 
 fn bus_socket(address: &str) -> Option<SocketAddrUnix> {
+    let unescape = |value| percent_encoding::percent_decode_str(value).collect::<Vec<u8>>();
     let mut keys = address.split(';').filter_map(|one| one.strip_prefix("unix:")).flat_map(|one| one.split(','));
     keys.find_map(|key| match key.split_once('=')? {
-        ("path", path) => SocketAddrUnix::new(unescape(path)?).ok(),
-        ("abstract", name) => SocketAddrUnix::new_abstract_name(&unescape(name)?).ok(),
+        ("path", path) => SocketAddrUnix::new(unescape(path)).ok(),
+        ("abstract", name) => SocketAddrUnix::new_abstract_name(&unescape(name)).ok(),
         _ => None,
     })
-}
-
-/// Undoes the percent escapes of a D-Bus address.
-fn unescape(value: &str) -> Option<Vec<u8>> {
-    let mut parts = value.split('%');
-    let mut bytes = parts.next()?.as_bytes().to_vec();
-    for part in parts {
-        let (code, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(code, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    Some(bytes)
 }

@@ -18,9 +18,11 @@ pub fn start(launcher: &Launcher, server: &Server) -> Result<()> {
     let menu = launcher.run_dir.join("menu.xml");
     super::write(&menu, include_str!("menu.xml"))?;
     super::write(&config, include_str!("openbox.xml").replace("@MENU@", &menu.to_string_lossy()))?;
+    // The kernel marks the path of a file that an upgrade has replaced.
+    let program = std::env::current_exe().unwrap_or_default();
     let mut openbox = launcher.spawn(OPENBOX, |command| {
         // In a variable, the path needs no quoting for XML, for Openbox or for the shell.
-        command.env("A11Y_CLI_PROGRAM", std::env::current_exe().unwrap_or_default());
+        command.env("A11Y_CLI_PROGRAM", program.to_string_lossy().trim_end_matches(" (deleted)"));
         command.args(["--sm-disable", "--config-file"]).arg(config)
     })?;
     openbox.await_ready(launcher.deadline, || server.has_window_manager())?;

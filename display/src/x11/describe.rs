@@ -90,21 +90,22 @@ impl<'c> Question<'c> {
 }
 
 fn kind(atoms: &Atoms, top: TopLevel, types: &[u32], transient: bool) -> WindowKind {
-    let is = |atom| types.contains(&atom);
-    if is(atoms._NET_WM_WINDOW_TYPE_TOOLTIP) || is(atoms._NET_WM_WINDOW_TYPE_DND) {
-        WindowKind::Tooltip
-    } else if is(atoms._NET_WM_WINDOW_TYPE_DOCK) {
-        WindowKind::Dock
-    } else if is(atoms._NET_WM_WINDOW_TYPE_DESKTOP) {
-        WindowKind::Desktop
-    } else if is(atoms._NET_WM_WINDOW_TYPE_SPLASH) {
-        WindowKind::Splash
-    } else if top.override_redirect {
-        WindowKind::Popup
-    } else if is(atoms._NET_WM_WINDOW_TYPE_DIALOG) || (transient && types.is_empty()) {
-        WindowKind::Dialog
-    } else {
-        WindowKind::Normal
+    let known = [
+        (atoms._NET_WM_WINDOW_TYPE_NORMAL, WindowKind::Normal),
+        (atoms._NET_WM_WINDOW_TYPE_UTILITY, WindowKind::Normal),
+        (atoms._NET_WM_WINDOW_TYPE_DIALOG, WindowKind::Dialog),
+        (atoms._NET_WM_WINDOW_TYPE_TOOLTIP, WindowKind::Tooltip),
+        (atoms._NET_WM_WINDOW_TYPE_DND, WindowKind::Tooltip),
+        (atoms._NET_WM_WINDOW_TYPE_DOCK, WindowKind::Dock),
+        (atoms._NET_WM_WINDOW_TYPE_DESKTOP, WindowKind::Desktop),
+        (atoms._NET_WM_WINDOW_TYPE_SPLASH, WindowKind::Splash),
+    ];
+    // The types come in the app's order of preference.
+    match types.iter().find_map(|wanted| known.iter().find(|(atom, _)| atom == wanted)).map(|&(_, kind)| kind) {
+        None | Some(WindowKind::Normal | WindowKind::Dialog) if top.override_redirect => WindowKind::Popup,
+        Some(kind) => kind,
+        None if transient && types.is_empty() => WindowKind::Dialog,
+        None => WindowKind::Normal,
     }
 }
 
@@ -116,7 +117,14 @@ fn margins(property: Property<'_>) -> Result<Option<Margins>> {
 
 /// Apps put UTF-8 into properties of any type, so the bytes decide the encoding.
 fn text(property: Property<'_>) -> Result<String> {
-    let bytes = optional(property.reply())?.map(|reply| reply.value).unwrap_or_default();
-    let text = String::from_utf8(bytes).unwrap_or_else(|error| latin1(error.as_bytes()));
+    let Some(reply) = optional(property.reply())? else { return Ok(String::new()) };
+    let text = match str::from_utf8(&reply.value) {
+        Ok(text) => text.to_owned(),
+        // We read only the start of a long one, which may end within a character.
+        Err(cut) if reply.bytes_after > 0 && cut.error_len().is_none() => {
+            String::from_utf8_lossy(&reply.value[..cut.valid_up_to()]).into_owned()
+        }
+        Err(_) => latin1(&reply.value),
+    };
     Ok(text.trim_end_matches('\0').to_owned())
 }

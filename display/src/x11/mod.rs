@@ -12,6 +12,7 @@ mod server;
 mod socket;
 mod stack;
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -30,14 +31,17 @@ pub struct X11 {
     /// Started on first use, so that a probe or a screenshot pays for no thread.
     events: Mutex<Option<Arc<Events>>>,
     grabber: Mutex<grab::Grabber>,
-    clipboard: Mutex<Option<Worker>>,
+    /// The threads that serve what we have put on the clipboard, newest first.
+    clipboard: Mutex<VecDeque<Worker>>,
+    /// The logical button of each physical one. It is kept until the next sync, so that a double click is one write.
+    button_map: Mutex<Vec<u8>>,
     is_xwayland: OnceLock<bool>,
 }
 
 impl X11 {
     pub fn connect(name: &DisplayName, timeout: Duration) -> Result<Self> {
-        let (events, grabber, clipboard, is_xwayland) = Default::default();
-        Ok(Self { server: Server::connect(name, timeout)?, events, grabber, clipboard, is_xwayland })
+        let (events, grabber, clipboard, button_map, is_xwayland) = Default::default();
+        Ok(Self { server: Server::connect(name, timeout)?, events, grabber, clipboard, button_map, is_xwayland })
     }
 
     fn events(&self) -> Result<Arc<Events>> {
@@ -86,6 +90,7 @@ impl Backend for X11 {
     }
 
     fn sync(&self) -> Result<()> {
+        lock(&self.button_map).clear();
         self.server.sync()
     }
 

@@ -5,6 +5,7 @@ use std::net::{TcpStream, ToSocketAddrs};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rustix::event::PollFlags;
@@ -27,10 +28,23 @@ pub type Conn = RustConnection<TimedStream>;
 pub struct TimedStream {
     inner: DefaultStream,
     timeout: Duration,
+    /// The last write found no room.
+    is_full: AtomicBool,
+}
+
+impl TimedStream {
+    fn note(&self, written: io::Result<usize>) -> io::Result<usize> {
+        self.is_full.store(written.is_err(), Ordering::Relaxed);
+        written
+    }
 }
 
 impl Stream for TimedStream {
     fn poll(&self, mode: PollMode) -> io::Result<()> {
+        // x11rb asks before every request, even one that it only buffers, and allows a false yes.
+        if mode.writable() && !self.is_full.load(Ordering::Relaxed) {
+            return Ok(());
+        }
         let mut flags = PollFlags::empty();
         flags.set(PollFlags::IN, mode.readable());
         flags.set(PollFlags::OUT, mode.writable());
@@ -49,11 +63,11 @@ impl Stream for TimedStream {
     }
 
     fn write(&self, buf: &[u8], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
-        self.inner.write(buf, fds)
+        self.note(self.inner.write(buf, fds))
     }
 
     fn write_vectored(&self, bufs: &[IoSlice<'_>], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
-        self.inner.write_vectored(bufs, fds)
+        self.note(self.inner.write_vectored(bufs, fds))
     }
 }
 
@@ -94,7 +108,7 @@ pub fn connect(name: &DisplayName, timeout: Duration, cookie: Option<&[u8]>) -> 
         Some(cookie) => (authority::SCHEME.to_vec(), cookie.to_vec()),
         None => get_auth(family, &address, name.number).ok().flatten().unwrap_or_default(),
     };
-    let stream = TimedStream { inner, timeout };
+    let stream = TimedStream { inner, timeout, is_full: false.into() };
     Conn::connect_to_stream_with_auth_info(stream, name.screen.into(), scheme, secret).map_err(|error| match error {
         ConnectError::IoError(error) if error.kind() == io::ErrorKind::TimedOut => {
             failed(Error::ServerSilent.to_string())

@@ -8,6 +8,9 @@ use a11y_display::{Display, Point, Session, Window, runtime};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, CreateWindowAux, EventMask, WindowClass};
+use x11rb::rust_connection::RustConnection;
 
 pub use a11y_test_support::*;
 
@@ -52,6 +55,15 @@ impl Desktop {
         output(self.command("sh").args(["-c", line]))
     }
 
+    /// For a test that plays an app itself: a connection, and a window of its own that is not yet mapped.
+    pub fn bare_connection(&self) -> (RustConnection, u32) {
+        let (conn, _) = x11rb::connect(Some(&self.number.name.to_string())).unwrap();
+        let (window, root) = (conn.generate_id().unwrap(), conn.setup().roots[0].root);
+        let events = CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE);
+        conn.create_window(0, window, root, 0, 0, 50, 50, 0, WindowClass::INPUT_OUTPUT, 0, &events).unwrap();
+        (conn, window)
+    }
+
     /// Starts a fixture and waits until it has the keyboard.
     pub fn launch(&self, toolkit: &str) -> App {
         let dir = TempDir::new_in(self.home.path()).unwrap();
@@ -92,6 +104,10 @@ impl Desktop {
         let chords: Vec<_> = chords.split(' ').map(|chord| chord.parse().unwrap()).collect();
         self.display.press(&chords, soon()).unwrap();
     }
+}
+
+pub fn atom(conn: &RustConnection, name: &str) -> u32 {
+    conn.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
 }
 
 impl Drop for Desktop {

@@ -2,6 +2,7 @@
 
 use a11y_display::{Button, Direction, ErrorKind, Point};
 use serde_json::json;
+use x11rb::protocol::xproto::{ConnectionExt, MappingStatus};
 
 use crate::harness::{Desktop, await_eq, soon};
 use crate::typing::keyboard_state;
@@ -20,6 +21,22 @@ fn clicks_and_notches_arrive_as_sent() {
     let expected = [&clicks[..], &["wheel down", "wheel down", "wheel left"]].concat();
     await_eq(|| app.state("log"), json!(expected));
     assert!(keyboard_state(&desktop) == before);
+}
+
+#[test]
+fn a_left_handed_mouse_with_reversed_scrolling_changes_nothing() {
+    let desktop = Desktop::start();
+    let (app, display) = (desktop.launch("gtk3"), &desktop.display);
+    display.click(app.spot(40), Button::Left, 1, None).unwrap();
+    let conn = desktop.bare_connection().0;
+    let mut map = conn.get_pointer_mapping().unwrap().reply().unwrap().map;
+    map[..5].copy_from_slice(&[3, 0, 1, 5, 4]);
+    assert_eq!(conn.set_pointer_mapping(&map).unwrap().reply().unwrap().status, MappingStatus::SUCCESS);
+    let switched_off = display.click(app.spot(50), Button::Middle, 1, None);
+    assert_eq!(switched_off.unwrap_err().kind(), ErrorKind::Unsupported);
+    display.click(app.spot(60), Button::Left, 1, None).unwrap();
+    display.wheel(app.spot(50), Direction::Down, 1).unwrap();
+    await_eq(|| app.state("log"), json!(["press 1", "press 1", "wheel down"]));
 }
 
 #[test]

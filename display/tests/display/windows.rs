@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use a11y_display::{Button, Display, ErrorKind, Event, Point, Pong, Rect, Size, WindowId, WindowKind};
 use rustix::process::Signal;
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, PropMode};
+use x11rb::wrapper::ConnectionExt as _;
 
-use crate::harness::{Desktop, PATIENCE, await_eq, await_some, signal, soon};
+use crate::harness::{Desktop, PATIENCE, atom, await_eq, await_some, signal, soon};
 
 fn ids(display: &Display) -> Vec<WindowId> {
     display.windows().unwrap().iter().map(|window| window.id).collect()
@@ -131,4 +133,24 @@ fn a_stopped_server_blocks_no_call() {
     assert_eq!(outcomes.map(|outcome| outcome.unwrap_err().kind()), [ErrorKind::Unavailable; 6]);
     signal(server, Signal::CONT);
     await_eq(|| display.screen().ok(), Some(Rect::new(0, 0, 640, 480)));
+}
+
+#[test]
+fn the_first_known_type_counts_and_a_long_title_is_cut_between_characters() {
+    let desktop = Desktop::xvfb("640x480x24", &[]);
+    let (conn, window) = desktop.bare_connection();
+    let (name, utf8) = (atom(&conn, "_NET_WM_NAME"), atom(&conn, "UTF8_STRING"));
+    conn.change_property8(PropMode::REPLACE, window, name, utf8, "好".repeat(10_000).as_bytes()).unwrap();
+    conn.map_window(window).unwrap();
+    for (types, kind) in [
+        (["OWN", "NORMAL", "TOOLTIP"], WindowKind::Normal),
+        (["DIALOG", "DOCK", "NORMAL"], WindowKind::Dialog),
+        (["OWN", "SPLASH", "DIALOG"], WindowKind::Splash),
+    ] {
+        let types = types.map(|name| atom(&conn, &format!("_NET_WM_WINDOW_TYPE_{name}")));
+        let property = atom(&conn, "_NET_WM_WINDOW_TYPE");
+        conn.change_property32(PropMode::REPLACE, window, property, AtomEnum::ATOM, &types).unwrap().check().unwrap();
+        assert_eq!(desktop.display.windows().unwrap()[0].kind, kind);
+    }
+    assert!(desktop.display.windows().unwrap()[0].title == "好".repeat(5461));
 }

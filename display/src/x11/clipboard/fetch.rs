@@ -40,6 +40,7 @@ impl Requestor<'_> {
     /// The type and bytes that the owner gives for `target`, if any.
     fn convert(&self, target: u32) -> Result<Option<(u32, Vec<u8>)>> {
         let (selection, property) = (self.atoms.CLIPBOARD, self.atoms._A11Y_CLI_TRANSFER);
+        // No event of a person's is behind this, and a real time would be refused by an owner that came after it.
         self.conn.convert_selection(self.window, selection, target, property, x11rb::CURRENT_TIME)?;
         let notice = loop {
             if let Event::SelectionNotify(notice) = self.next_event()? {

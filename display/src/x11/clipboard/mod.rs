@@ -12,14 +12,18 @@ use super::{Conn, Server, X11};
 use crate::backend::Clipboard;
 use crate::{Result, lock};
 
+/// One that has been replaced ends by itself once its transfers have. This bounds those whose reader never finishes.
+const MOST_OWNERS: usize = 4;
+
 impl Clipboard for X11 {
     fn clipboard_text(&self, deadline: Instant) -> Result<Option<String>> {
         fetch::fetch(&self.server, deadline)
     }
 
     fn set_clipboard_text(&self, text: String) -> Result<()> {
-        let mut owner = lock(&self.clipboard);
-        *owner = Some(serve::own(&self.server, text)?);
+        let mut owners = lock(&self.clipboard);
+        owners.push_front(serve::own(&self.server, text)?);
+        owners.truncate(MOST_OWNERS);
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use x11rb::cookie::VoidCookie;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
     AtomEnum, ChangeWindowAttributesAux, ConnectionExt as _, EventMask, PropMode, Property, SELECTION_NOTIFY_EVENT,
@@ -10,11 +11,13 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::wrapper::ConnectionExt as _;
 
-use crate::x11::{Atoms, Conn, Server, Worker, next_event};
+use crate::x11::{Atoms, Conn, Server, Worker, next_event, optional};
 use crate::{Error, Result};
 
 /// Longer text goes in pieces of this size, which fit a request on any server.
 const PIECE: usize = 128 << 10;
+/// Of the atoms in a request for several targets at once.
+const LONGEST_LIST: u32 = 64;
 
 /// Takes the clipboard, and serves `text` from a thread until someone else takes it.
 pub fn own(server: &Server, text: String) -> Result<Worker> {
@@ -28,7 +31,11 @@ pub fn own(server: &Server, text: String) -> Result<Worker> {
             break event.time;
         }
     };
-    conn.set_selection_owner(window, atoms.CLIPBOARD, since)?.check()?;
+    conn.set_selection_owner(window, atoms.CLIPBOARD, since)?;
+    // The server passes over the request in silence if someone has taken the clipboard since.
+    if conn.get_selection_owner(atoms.CLIPBOARD)?.reply()?.owner != window {
+        return Err(Error::Refused("another app took the clipboard at the same moment".into()));
+    }
     Worker::spawn("x11-clipboard", conn, move |conn| {
         let latin1: Option<Vec<u8>> = text.chars().map(|c| u8::try_from(c).ok()).collect();
         let (utf8, latin1) = (text.as_bytes(), latin1.as_deref());
@@ -65,28 +72,45 @@ impl Owner<'_> {
         self.conn.sync().map_err(Error::from)
     }
 
+    /// The request's time is not held against ours: an app that pastes without real input gives that of its last input.
     fn answer(&mut self, request: &SelectionRequestEvent) -> Result<()> {
         let &SelectionRequestEvent { time, requestor, selection, target, property, .. } = request;
         // Very old clients name no property.
         let property = if property == x11rb::NONE { target } else { property };
-        let property = if self.store(requestor, property, target)? { property } else { x11rb::NONE };
+        let is_stored = match target == self.atoms.MULTIPLE {
+            true => self.store_each(requestor, property)?,
+            false => self.store(requestor, property, target)?,
+        };
+        let property = if is_stored { property } else { x11rb::NONE };
         let response_type = SELECTION_NOTIFY_EVENT;
         let notice = SelectionNotifyEvent { response_type, sequence: 0, time, requestor, selection, target, property };
         self.conn.send_event(false, requestor, EventMask::NO_EVENT, notice)?;
         Ok(())
     }
 
-    /// Writes the clipboard's form for `target` on the requestor's window. False if it has none.
+    /// The property lists pairs of a target and a property. A target that fails is struck out.
+    fn store_each(&mut self, window: u32, list: u32) -> Result<bool> {
+        let reply = optional(self.conn.get_property(false, window, list, AtomEnum::ANY, 0, LONGEST_LIST)?.reply())?;
+        let Some(reply) = reply.filter(|reply| reply.format == 32 && reply.bytes_after == 0) else { return Ok(false) };
+        let mut pairs: Vec<u32> = reply.value32().into_iter().flatten().collect();
+        for [target, property] in pairs.as_chunks_mut().0 {
+            if !self.store(window, *property, *target)? {
+                *target = x11rb::NONE;
+            }
+        }
+        was_written(self.conn.change_property32(PropMode::REPLACE, window, list, reply.type_, &pairs)?)
+    }
+
+    /// Writes the clipboard's form for `target` on the requestor's window. False if it has none, or there is no room.
     fn store(&mut self, window: u32, property: u32, target: u32) -> Result<bool> {
         let (conn, atoms, string) = (self.conn, self.atoms, u32::from(AtomEnum::STRING));
-        let store_words = |kind: u32, words: &[u32]| -> Result<bool> {
-            conn.change_property32(PropMode::REPLACE, window, property, kind, words)?;
-            Ok(true)
+        let store_words = |kind: u32, words: &[u32]| {
+            was_written(conn.change_property32(PropMode::REPLACE, window, property, kind, words)?)
         };
         let (kind, bytes) = match self.latin1 {
             _ if target == atoms.TARGETS => {
-                let mut all =
-                    vec![atoms.TARGETS, atoms.TIMESTAMP, atoms.UTF8_STRING, atoms.TEXT_PLAIN_UTF8, atoms.TEXT];
+                let mut all = vec![atoms.TARGETS, atoms.MULTIPLE, atoms.TIMESTAMP];
+                all.extend([atoms.UTF8_STRING, atoms.TEXT_PLAIN_UTF8, atoms.TEXT]);
                 all.extend(self.latin1.map(|_| string));
                 return store_words(AtomEnum::ATOM.into(), &all);
             }
@@ -99,13 +123,13 @@ impl Owner<'_> {
             _ => return Ok(false),
         };
         if bytes.len() <= PIECE {
-            conn.change_property8(PropMode::REPLACE, window, property, kind, bytes)?;
-            return Ok(true);
+            return was_written(conn.change_property8(PropMode::REPLACE, window, property, kind, bytes)?);
         }
         let mask = EventMask::PROPERTY_CHANGE | EventMask::STRUCTURE_NOTIFY;
         conn.change_window_attributes(window, &ChangeWindowAttributesAux::new().event_mask(mask))?;
-        self.transfers.insert((window, property), (kind, bytes));
-        store_words(atoms.INCR, &[bytes.len() as u32])
+        let has_begun = store_words(atoms.INCR, &[bytes.len() as u32])?;
+        self.transfers.extend(has_begun.then_some(((window, property), (kind, bytes))));
+        Ok(has_begun)
     }
 
     /// The requestor deletes each piece to ask for the next. An empty one ends the transfer.
@@ -119,4 +143,8 @@ impl Owner<'_> {
         }
         Ok(())
     }
+}
+
+fn was_written(request: VoidCookie<'_, Conn>) -> Result<bool> {
+    Ok(optional(request.check())?.is_some())
 }

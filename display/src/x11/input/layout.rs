@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use x11rb::protocol::xkb::{self, ConnectionExt, GetMapReply, KeySymMap, KeyType, MapPart};
+use x11rb::protocol::xkb::{self, ConnectionExt, GetMapReply, GroupsWrap, KeySymMap, KeyType, MapPart};
 use x11rb::protocol::xproto::ModMask;
 use xkeysym::Keysym;
 
@@ -100,8 +100,7 @@ impl Layout {
 
     /// What a key gives in a group with exactly these modifiers on.
     fn keysym(&self, key: &KeySymMap, group: u8, held: ModMask) -> Option<Keysym> {
-        // A key with fewer groups than the layout wraps round.
-        let group = usize::from(group.checked_rem(group_count(key))?);
+        let group = usize::from(group_of(key, group)?);
         let key_type = self.types.get(usize::from(*key.kt_index.get(group)?))?;
         let relevant = held & key_type.mods_mask;
         let entry = key_type.map.iter().find(|entry| entry.active && entry.mods_mask == relevant);
@@ -113,4 +112,30 @@ impl Layout {
 
 fn group_count(key: &KeySymMap) -> u8 {
     key.group_info & 0x0f
+}
+
+/// Which of its own groups a key uses. Each says what it does in a group that it lacks.
+fn group_of(key: &KeySymMap, wanted: u8) -> Option<u8> {
+    let last = group_count(key).checked_sub(1)?;
+    Some(match GroupsWrap::from(key.group_info & 0xc0) {
+        _ if wanted <= last => wanted,
+        GroupsWrap::CLAMP_INTO_RANGE => last,
+        GroupsWrap::REDIRECT_INTO_RANGE => Some(key.group_info >> 4 & 3).filter(|&group| group <= last).unwrap_or(0),
+        _ => wanted % (last + 1),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_wraps_clamps_or_redirects_a_group_that_it_lacks() {
+        let groups = |group_info| [0, 1, 2, 3].map(|at| group_of(&KeySymMap { group_info, ..Default::default() }, at));
+        assert_eq!(groups(0), [None; 4]);
+        assert_eq!(groups(0x02), [0, 1, 0, 1].map(Some));
+        assert_eq!(groups(0x42), [0, 1, 1, 1].map(Some));
+        assert_eq!(groups(0x93), [0, 1, 2, 1].map(Some));
+        assert_eq!(groups(0xb2), [0, 1, 0, 0].map(Some));
+    }
 }

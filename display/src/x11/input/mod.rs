@@ -11,8 +11,8 @@ use x11rb::protocol::xproto::{BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, Connecti
 use x11rb::protocol::xtest::ConnectionExt as _;
 
 use super::{Server, X11};
-use crate::backend::Pointer;
-use crate::{Button, Direction, Error, Point, Result};
+use crate::backend::{Backend, Pointer};
+use crate::{Button, Direction, Error, Point, Result, lock};
 
 /// How long a click waits for the window manager to pass it on.
 const MANAGER_PATIENCE: Duration = Duration::from_secs(1);
@@ -28,12 +28,12 @@ impl Pointer for X11 {
     }
 
     fn send_button(&self, button: Button, down: bool) -> Result<()> {
-        self.server.fake_button(button.code(), down)
+        self.server.fake_button(self.physical_button(button.code())?, down)
     }
 
     fn send_wheel(&self, direction: Direction, notches: u32) -> Result<()> {
-        let mut halves = (0..notches).flat_map(|_| [true, false]);
-        halves.try_for_each(|down| self.server.fake_button(direction.code(), down))
+        let button = self.physical_button(direction.code())?;
+        (0..notches).flat_map(|_| [true, false]).try_for_each(|down| self.server.fake_button(button, down))
     }
 
     fn send_pause(&self, at: Point, milliseconds: u32) -> Result<()> {
@@ -45,8 +45,24 @@ impl Pointer for X11 {
     /// A window manager holds each press back until it has moved the focus.
     fn await_delivery(&self) -> Result<()> {
         match self.await_manager(Instant::now() + MANAGER_PATIENCE) {
-            Ok(()) | Err(Error::Timeout(_)) => self.server.sync(),
+            Ok(()) | Err(Error::Timeout(_)) => self.sync(),
             failed => failed,
+        }
+    }
+}
+
+impl X11 {
+    /// XTEST presses physical buttons, which a left-handed mouse or reversed scrolling maps to others.
+    fn physical_button(&self, logical: u8) -> Result<u8> {
+        let mut map = lock(&self.button_map);
+        if map.is_empty() {
+            *map = self.server.conn.get_pointer_mapping()?.reply()?.map;
+        }
+        match map.iter().position(|&mapped| mapped == logical) {
+            Some(index) => Ok(index as u8 + 1),
+            // The map is as long as the mouse that was used last has buttons.
+            None if usize::from(logical) > map.len() => Ok(logical),
+            None => Err(Error::Unsupported("a button that the pointer's mapping has switched off")),
         }
     }
 }

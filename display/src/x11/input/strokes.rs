@@ -41,11 +41,15 @@ impl<'s> Keyboard<'s> {
     }
 
     /// Presses and releases each stroke, whatever locks are on.
+    ///
+    /// Shift and AltGr stay down through a run that needs them, since each key costs a GTK app a D-Bus round trip.
     pub fn tap_all(&self, strokes: &[Stroke]) -> Result<()> {
         self.without_locks(|group| {
-            for stroke in strokes {
-                self.select_group(group, stroke.group)?;
-                self.holding(&keycodes(&[], Some(*stroke)), || Ok(()))?;
+            for run in strokes.chunk_by(|a, b| (a.group, a.level_keys) == (b.group, b.level_keys)) {
+                self.select_group(group, run[0].group)?;
+                let level_keys: Vec<_> = run[0].level_keys.into_iter().flatten().collect();
+                let tap = |stroke: &Stroke| self.holding(&[stroke.keycode], || Ok(()));
+                self.holding(&level_keys, || run.iter().try_for_each(tap))?;
             }
             Ok(())
         })
