@@ -45,7 +45,9 @@ pub fn start<T: DeserializeOwned>(arguments: [&str; 2], deadline: Deadline) -> R
 fn spawn_and_read(arguments: [&str; 2], deadline: Deadline) -> io::Result<String> {
     let (mut ours, theirs) = UnixStream::pair()?;
     let theirs = OwnedFd::from(theirs);
-    let mut command = Command::new(std::env::current_exe()?);
+    // An upgrade may have replaced our file. The kernel's link still runs this build, though under the name `exe`.
+    let program = std::env::current_exe().ok().filter(|path| path.exists()).unwrap_or("/proc/self/exe".into());
+    let mut command = Command::new(program);
     // Started from a terminal on one desktop, it must not be ended as a member of that one.
     command.args(arguments).env_remove(TOKEN_VARIABLE).current_dir("/");
     detach(command.stdin(Stdio::null()).stderr(theirs.try_clone()?).stdout(theirs));

@@ -29,7 +29,7 @@ impl Batch {
         let deadline = timeout.map(Deadline::after);
         // The rest is for reading the changes.
         let last_moment = deadline.map(|deadline| deadline.share(0.9));
-        let secrets: Vec<String> = self.0.iter().filter_map(|step| step.job.secret()).collect();
+        let secrets: Vec<String> = self.0.iter().filter_map(|step| step.job.command.secret()).collect();
         let mut report = Report { total: self.0.len(), replies: Vec::new(), changes: String::new() };
         for step in self.0 {
             let reply = step.run(&link, last_moment);

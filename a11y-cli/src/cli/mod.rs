@@ -3,6 +3,7 @@
 mod manual;
 mod reference;
 
+use std::ffi::OsString;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 use a11y_display::DisplayName;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::command::{Caller, Command, Common, Rendered, Reply, RuntimeCommand, misuse};
+use crate::command::{Caller, Command, Common, Rendered, Reply, RuntimeCommand, misuse, parse};
 use crate::error::{Code, Result};
 use crate::link::Link;
 use crate::{batch, daemon, guide, mcp, resident, runtime, tool, viewer};
@@ -29,6 +30,7 @@ struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Invocation {
     #[command(flatten)]
     Served(Command),
@@ -69,7 +71,8 @@ enum Invocation {
 pub fn main() -> ExitCode {
     let caller = Caller::this_process();
     let json_by_default = caller.switch("A11Y_CLI_JSON").unwrap_or(false);
-    let rendered = match Cli::try_parse() {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let rendered = match parse::<Cli>(&words) {
         Ok(cli) => {
             let json = match cli.command {
                 Invocation::Runtime(RuntimeCommand::Probe) | Invocation::Call { .. } => true,
@@ -79,7 +82,7 @@ pub fn main() -> ExitCode {
             };
             run(cli, caller, json).unwrap_or_else(|error| Reply::Failure(error.into()).render(json))
         }
-        Err(usage) if usage.use_stderr() && (json_by_default || asks_for_json()) => {
+        Err(usage) if usage.use_stderr() && (json_by_default || asks_for_json(&words)) => {
             Reply::Failure(misuse(&usage).into()).render(true)
         }
         Err(usage) => usage.exit(),
@@ -88,8 +91,8 @@ pub fn main() -> ExitCode {
 }
 
 /// For a command line that could not be parsed.
-fn asks_for_json() -> bool {
-    std::env::args_os().enumerate().any(|(at, word)| word == "--json" || at == 1 && word == "call")
+fn asks_for_json(words: &[OsString]) -> bool {
+    words.iter().enumerate().any(|(at, word)| word == "--json" || at == 0 && word == "call")
 }
 
 fn run(cli: Cli, caller: Caller, json: bool) -> Result<Rendered> {

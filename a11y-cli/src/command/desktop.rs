@@ -9,6 +9,7 @@ use super::target::TextInput;
 use crate::error::{Code, Result};
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
+#[command(defer = true)]
 pub enum DesktopCommand {
     /// Start an app, and a desktop if there is none; returns once its window can be read
     Launch(Launch),
@@ -44,6 +45,7 @@ pub struct Launch {
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
+#[command(defer = true)]
 pub enum WindowCommand {
     /// Restore, raise and focus it
     Activate(Of),
@@ -94,6 +96,7 @@ impl Placed {
 }
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
+#[command(defer = true)]
 pub enum ClipboardCommand {
     /// Print the clipboard's text
     Get,

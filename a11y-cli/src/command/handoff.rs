@@ -17,6 +17,7 @@ const LONGEST_REASON: usize = 500;
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
+#[command(defer = true)]
 pub enum HandoffCommand {
     /// Ask a person to take the whole desktop; input is refused until they press Done
     Start(Reason),

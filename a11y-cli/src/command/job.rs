@@ -1,12 +1,14 @@
 //! A command given as words, in a batch or by a tool, and read by the command line's own parser.
 
+use std::ffi::OsStr;
 use std::time::Duration;
 
 use clap::{Args, Parser};
 
-use super::{Action, Command, HandoffCommand, Verb};
+use super::{Command, HandoffCommand};
 use crate::error::{Code, Error, Result};
 
+const PROGRAM: &str = env!("CARGO_PKG_NAME");
 /// In milliseconds.
 pub const LONGEST_TIMEOUT: u64 = 86_400_000;
 
@@ -28,7 +30,7 @@ impl Common {
 }
 
 #[derive(Debug, Parser)]
-#[command(name = "a11y-cli", no_binary_name = true, disable_help_subcommand = true)]
+#[command(name = "a11y-cli", disable_help_subcommand = true)]
 pub struct Job {
     #[command(subcommand)]
     pub command: Command,
@@ -39,7 +41,7 @@ pub struct Job {
 impl Job {
     /// Parses and checks it.
     pub fn from_words(words: &[String]) -> Result<Self> {
-        let mut job = Self::try_parse_from(words).map_err(|usage| misuse(&usage))?;
+        let mut job = parse::<Self>(words).map_err(|usage| misuse(&usage))?;
         if matches!(job.command, Command::Handoff(HandoffCommand::Done)) {
             let refusal = Code::Invalid.because("only the person can say Done");
             return Err(refusal.with_hint("`handoff wait` waits for that, and `handoff cancel` withdraws the request"));
@@ -49,22 +51,19 @@ impl Job {
         }
         job.command.check().map(|()| job)
     }
+}
 
-    pub fn action(&self) -> Option<Action> {
-        match &self.command {
-            Command::Act(command) => command.action().ok(),
-            Command::Browser(browse) => browse.action(),
-            _ => None,
-        }
-    }
-
-    /// The text that `--secret` keeps out of replies.
-    pub fn secret(&self) -> Option<String> {
-        match self.action().filter(|action| action.secret)?.verb {
-            Verb::Fill(text) | Verb::Type(text) => Some(text),
-            _ => None,
-        }
-    }
+/// Parses the words that follow the program's name.
+///
+/// clap prepares every subcommand before it reads a word. So the one that is named is tried alone, and only
+/// help and complaints need them all.
+pub fn parse<P: Parser>(words: &[impl AsRef<OsStr>]) -> Result<P, clap::Error> {
+    let (all, words) = (P::command().no_binary_name(true).bin_name(PROGRAM), words.iter().map(AsRef::as_ref));
+    let named = words.clone().find_map(|word| all.find_subcommand(word));
+    let alone = clap::Command::new(PROGRAM).no_binary_name(true).disable_help_subcommand(true);
+    let alone = alone.args(all.get_arguments().cloned()).subcommands(named.cloned()).subcommand_required(true);
+    let mut matches = alone.try_get_matches_from(words.clone()).or_else(|_| all.try_get_matches_from(words))?;
+    P::from_arg_matches_mut(&mut matches)
 }
 
 /// The parser's complaint as one sentence, or the help that was asked for.

@@ -4,32 +4,35 @@
 //! a struct of arguments would replace its command's own, so those have plain comments.
 
 mod act;
+mod action;
 mod browser;
 mod browser_reply;
 mod browser_transfer;
+mod caller;
 mod desktop;
 mod handoff;
 mod job;
 mod observe;
+mod operands;
 mod reply;
 mod report;
 mod runtime;
 mod target;
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Subcommand;
 use serde::{Deserialize, Serialize};
 
-pub use act::{ActCommand, Action, Route, Verb};
+pub use act::ActCommand;
+pub use action::{Action, Route, Verb};
 pub use browser::{Answer, Browse, BrowserCommand, Extract, Load, Milestone, RemoteCommand, TabCommand, TabId};
 pub use browser_reply::*;
 pub use browser_transfer::*;
+pub use caller::Caller;
 pub use desktop::{ClipboardCommand, DesktopCommand, Launch, WindowCommand};
 pub use handoff::{HandToUser, HandoffCommand, HandoffReply, HandoffStatus, Reason, ReturnedPage};
-pub use job::{Common, Job, LONGEST_TIMEOUT, misuse};
+pub use job::{Common, Job, LONGEST_TIMEOUT, misuse, parse};
 pub use observe::{Find, ObserveCommand, Screenshot, Snapshot, Wait};
 pub use reply::{Acted, Failure, Image, Inspection, Rendered, Reply};
 pub use report::{Check, DisplayStatus, DisplayUp, LogEntry, Probe, Report, Subject};
@@ -87,6 +90,23 @@ impl Command {
             || matches!(self, Self::Browser(browse) if browse.command.starts_display() || browse.cdp.is_some())
     }
 
+    /// What it does, if it is an Act command, on the desktop or in a tab.
+    pub fn action(&self) -> Option<Action> {
+        match self {
+            Self::Act(command) => command.action().ok(),
+            Self::Browser(browse) => browse.action(),
+            _ => None,
+        }
+    }
+
+    /// The text that `--secret` keeps out of replies.
+    pub fn secret(&self) -> Option<String> {
+        match self.action().filter(|action| action.secret)?.verb {
+            Verb::Fill(text) | Verb::Type(text) => Some(text),
+            _ => None,
+        }
+    }
+
     /// Where the text of standard input goes, if the command asks for it.
     pub fn stdin_slot(&mut self) -> Option<&mut Option<String>> {
         let input = match self {
@@ -116,61 +136,5 @@ impl Command {
             }
             _ => Ok(()),
         }
-    }
-}
-
-/// Who is asking, and from where. The daemon's own directory and environment never count.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Caller {
-    pub client: String,
-    /// The batch that the command is a step of.
-    pub batch: Option<String>,
-    pub directory: PathBuf,
-    pub environment: BTreeMap<String, String>,
-}
-
-impl Caller {
-    pub fn this_process() -> Self {
-        let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-            Some((name.into_string().ok()?, value.into_string().ok()?))
-        };
-        let environment: BTreeMap<_, _> = std::env::vars_os().filter_map(as_text).collect();
-        Self {
-            client: environment.get("A11Y_CLI_CLIENT").map(|name| name.trim().to_owned()).unwrap_or_default(),
-            batch: None,
-            directory: std::env::current_dir()
-                .ok()
-                .filter(|path| path.to_str().is_some())
-                .unwrap_or_else(|| "/".into()),
-            environment,
-        }
-    }
-
-    /// A variable's value, unless it is unset or empty.
-    pub fn variable(&self, name: &str) -> Option<&str> {
-        self.environment.get(name).map(String::as_str).filter(|value| !value.is_empty())
-    }
-
-    /// Whether a variable says yes or no, if it is set.
-    pub fn switch(&self, name: &str) -> Option<bool> {
-        self.variable(name).map(|value| !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str()))
-    }
-
-    pub fn home(&self) -> PathBuf {
-        self.variable("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_else(|| "/".into())
-    }
-
-    pub fn config_home(&self) -> PathBuf {
-        self.variable("XDG_CONFIG_HOME").map_or_else(|| self.home().join(".config"), PathBuf::from)
-    }
-
-    pub fn data_home(&self) -> PathBuf {
-        self.variable("XDG_DATA_HOME").map_or_else(|| self.home().join(".local/share"), PathBuf::from)
-    }
-
-    /// The user's own, then the system's.
-    pub fn data_dirs(&self) -> impl Iterator<Item = PathBuf> {
-        let shared = self.variable("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share");
-        std::iter::once(self.data_home()).chain(std::env::split_paths(shared))
     }
 }

@@ -6,6 +6,7 @@ use a11y_display::{DisplayName, Size};
 use clap::{Args, Subcommand};
 
 #[derive(Clone, Debug, Subcommand)]
+#[command(defer = true)]
 pub enum RuntimeCommand {
     /// Install, start, watch or stop a desktop of our own
     #[command(subcommand)]

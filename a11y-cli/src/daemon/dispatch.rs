@@ -1,6 +1,5 @@
 //! From a request to its reply, within its deadline.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use tokio::sync::RwLock;
@@ -8,7 +7,7 @@ use tokio::sync::RwLock;
 use super::Request;
 use crate::browser::Browsers;
 use crate::client::{Client, Clients, Refs};
-use crate::command::{BrowserCommand, Command, DesktopCommand, ObserveCommand, Reply, Verb};
+use crate::command::{BrowserCommand, Command, DesktopCommand, ObserveCommand, Reply};
 use crate::deadline::Deadline;
 use crate::desktop::Desktop;
 use crate::error::{Code, Result};
@@ -45,20 +44,19 @@ impl Dispatcher {
     pub async fn reply_to(&self, request: &Request) -> Reply {
         let client = self.clients.of(&request.caller);
         let deadline = Deadline::after(request.timeout);
-        let secret = RefCell::new(None);
         let timed_out = || {
             let effect =
                 if matches!(request.command, Command::Observe(_)) { "" } else { "; it may have had its effect" };
             Err(Code::Timeout
                 .because(format!("the command was not done within {} ms{effect}", request.timeout.as_millis())))
         };
-        let work = Box::pin(self.run(request, &client, &secret, deadline));
+        let work = Box::pin(self.run(request, &client, deadline));
         let work = async {
             if request.command.leaves_person_alone() { work.await } else { self.handoff.unless_taken(work).await }
         };
         let result = deadline.run(work).await.unwrap_or_else(timed_out);
         let mut reply = result.unwrap_or_else(|error| Reply::Failure(client.explain(error)));
-        match (secret.into_inner(), &mut reply) {
+        match (request.command.secret(), &mut reply) {
             (Some(secret), Reply::Acted(acted)) => act::hide(&secret, &mut acted.changes),
             (Some(secret), Reply::Failure(failure)) => act::hide(&secret, &mut failure.error),
             _ => {}
@@ -66,13 +64,7 @@ impl Dispatcher {
         reply
     }
 
-    async fn run(
-        &self,
-        request: &Request,
-        client: &Client,
-        secret: &RefCell<Option<String>>,
-        deadline: Deadline,
-    ) -> Result<Reply> {
+    async fn run(&self, request: &Request, client: &Client, deadline: Deadline) -> Result<Reply> {
         let (desktop, caller) = (&self.desktop, &request.caller);
         let errand = Errand { handoff: &self.handoff, desktop, browsers: &self.browsers, client, caller, deadline };
         if let Some(browse) = Browsers::claim(&request.command, client) {
@@ -98,9 +90,6 @@ impl Dispatcher {
             },
             Command::Act(command) => {
                 let action = command.action()?;
-                if let (Verb::Fill(text) | Verb::Type(text), true) = (&action.verb, action.secret) {
-                    secret.replace(Some(text.clone()));
-                }
                 let _turn = in_turn(self.turn.write(), deadline).await?;
                 Reply::Acted(act::act(desktop, client, &action, deadline).await?)
             }

@@ -72,16 +72,14 @@ pub fn recent(display: &DisplayName, limit: usize) -> Vec<LogEntry> {
 }
 
 fn describe(command: &Command) -> String {
+    let action = || command.action().map_or("act".into(), |action| describe_action(&action));
     match command {
         Command::Observe(command) => <&str>::from(command).to_owned(),
         Command::Changes => "end of batch".into(),
-        Command::Act(command) => command.action().map_or("act".into(), |action| describe_action(&action)),
+        Command::Act(_) => action(),
         Command::Browser(browse) => match &browse.command {
             BrowserCommand::Observe(command) => format!("browser {}", <&str>::from(command)),
-            BrowserCommand::Act(_) => {
-                let action = browse.action().map(|action| describe_action(&action));
-                format!("browser {}", action.unwrap_or("act".into()))
-            }
+            BrowserCommand::Act(_) => format!("browser {}", action()),
             command => format!("browser {}", <&str>::from(command)),
         },
         Command::Desktop(DesktopCommand::Launch(launch)) => {

@@ -1,6 +1,7 @@
 //! One resident process per user and display. It holds what must outlive a call: refs, peer
 //! connections, the capture segment and the clipboard.
 
+mod answer;
 mod connect;
 mod dispatch;
 mod journal;

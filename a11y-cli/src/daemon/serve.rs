@@ -1,4 +1,4 @@
-//! The daemon's life: taking the socket, serving each connection, and leaving.
+//! The daemon's life: taking the socket, accepting connections, and leaving.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -6,38 +6,25 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use a11y_display::{Display, DisplayName};
-use serde::de::IgnoredAny;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{UnixListener, UnixStream};
+use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Notify;
 use tokio::task::{JoinSet, LocalSet};
 
+use super::answer::Daemon;
 use super::dispatch::Dispatcher;
-use super::journal;
-use super::wire::{Build, Envelope, Files, Hold, LONGEST_REQUEST, Request, Response};
+use super::wire::{Build, Files};
 use crate::client::Refs;
-use crate::command::Reply;
 use crate::deadline::Deadline;
 use crate::desktop::Desktop;
 use crate::error::{Code, Error, Result};
-use crate::progress::Progress;
 use crate::resident;
 
-/// For a client to send its request, or to take its reply.
-const PATIENCE_FOR_CLIENT: Duration = Duration::from_secs(30);
 /// For the daemon before this one to finish what it was doing.
 const PATIENCE_FOR_PREDECESSOR: Duration = Duration::from_secs(8);
 
 /// The deepest tree that is read takes more than a main thread has. Only what is used costs memory.
 const STACK: usize = 128 << 20;
-
-struct Daemon {
-    dispatcher: Dispatcher,
-    files: Files,
-    build: Build,
-    outdated: Notify,
-}
 
 fn cannot_start(error: io::Error) -> Error {
     Code::Unavailable.because(format!("the daemon could not start: {error}"))
@@ -119,64 +106,9 @@ async fn claim(files: &Files) -> io::Result<File> {
                 .ok_or_else(|| io::Error::other("an older one has not left"))???
         }
     };
-    file.set_len(0)?;
-    writeln!(file, "{}", std::process::id())?;
+    // Emptying it first would free its block, which can take milliseconds.
+    let pid = format!("{}\n", std::process::id());
+    file.write_all(pid.as_bytes())?;
+    file.set_len(pid.len() as u64)?;
     Ok(file)
-}
-
-impl Daemon {
-    async fn answer(self: Rc<Self>, mut socket: UnixStream) {
-        let (reader, mut writer) = socket.split();
-        let mut reader = BufReader::new(reader.take(LONGEST_REQUEST + 1));
-        let mut line = Vec::new();
-        if !matches!(Deadline::after(PATIENCE_FOR_CLIENT).run(reader.read_until(b'\n', &mut line)).await, Some(Ok(1..)))
-        {
-            return;
-        }
-        if let Ok(Hold { client }) = serde_json::from_slice(&line) {
-            // A task of its own, because leaving does not wait for it.
-            let daemon = Rc::downgrade(&self);
-            return drop(tokio::task::spawn_local(async move {
-                let _ = socket.read_u8().await;
-                daemon.upgrade().and_then(|daemon| daemon.dispatcher.clients.forget(&client));
-            }));
-        }
-        let mut send = async |response: Response| {
-            let mut line = serde_json::to_vec(&response).expect("a response is only text");
-            line.push(b'\n');
-            Deadline::after(PATIENCE_FOR_CLIENT).run(writer.write_all(&line)).await;
-        };
-        let responding =
-            Progress::following(self.respond(&line), async |progress| send(Response::Progress(progress)).await);
-        let response = tokio::select! {
-            biased;
-            response = responding => response,
-            // The caller has gone, and no longer wants what it asked for.
-            _ = reader.read_u8() => return,
-        };
-        send(response).await;
-    }
-
-    async fn respond(&self, line: &[u8]) -> Response {
-        let theirs = serde_json::from_slice::<Envelope<IgnoredAny>>(line).map(|envelope| envelope.build);
-        match (theirs, serde_json::from_slice::<Envelope<Request>>(line)) {
-            // An older client is served for as long as it is understood, so that two copies do not take turns.
-            (Ok(build), parsed)
-                if build > self.build && !self.dispatcher.is_needed() || build != self.build && parsed.is_err() =>
-            {
-                let _ = std::fs::remove_file(self.files.socket());
-                self.outdated.notify_one();
-                Response::Leaving
-            }
-            (_, Ok(Envelope { request, .. })) => {
-                let mut entry = journal::Entry::begin(&self.files, &request);
-                let reply = self.dispatcher.reply_to(&request).await;
-                entry.conclude(&reply);
-                Response::Reply(reply.render(request.json))
-            }
-            (_, Err(error)) => Response::Reply(
-                Reply::Failure(Code::Invalid.because(format!("the request is malformed: {error}")).into()).render(true),
-            ),
-        }
-    }
 }

@@ -35,6 +35,13 @@ pub struct Envelope<T> {
     pub request: T,
 }
 
+/// All that is read of a request that is not understood.
+#[derive(Deserialize)]
+pub struct Form {
+    #[serde(default)]
+    pub json: bool,
+}
+
 /// In place of a request, and never answered: when this connection ends, the client is forgotten.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

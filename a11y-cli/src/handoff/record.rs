@@ -1,15 +1,14 @@
 //! The pending request, kept in the display's private directory for the viewer and for the next daemon.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use a11y_display::{Display, DisplayName, Process};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use crate::command::TabId;
 use crate::error::{Code, Result};
+use crate::{files, resident};
 
 const FILE: &str = "handoff.json";
 
@@ -52,13 +51,9 @@ impl Plea {
     }
 
     pub(super) fn leave_on(&self, display: &Display) -> Result<()> {
-        let directory = display.name().state_dir()?;
-        let write = || {
-            let mut file = NamedTempFile::new_in(&directory)?;
-            file.write_all(&serde_json::to_vec(&Record { plea: self.clone(), server: display.server_process() })?)?;
-            io::Result::Ok(file.persist(directory.join(FILE))?)
-        };
-        write().map(drop).map_err(|error| Code::Unavailable.because(format!("the request could not be saved: {error}")))
+        let record = resident::argument(&Record { plea: self.clone(), server: display.server_process() });
+        files::replace(&display.name().state_dir()?.join(FILE), record.as_bytes())
+            .map_err(|error| Code::Unavailable.because(format!("the request could not be saved: {error}")))
     }
 
     pub(super) fn remove_from(display: &DisplayName) {

@@ -1,18 +1,18 @@
 //! The ten tools, and which of them each command belongs to.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use clap::{CommandFactory, Subcommand};
 
-use super::verb::Verb;
+use super::verb::{Runnable, Verb};
 use super::{Effect, Tool, dialect};
 use crate::command::{Job, ObserveCommand};
 
 const fn tool(name: &'static str, choice: Option<&'static str>, effect: Effect, about: &'static str) -> Tool {
-    Tool { name, about, choice, effect, verbs: Vec::new() }
+    Tool { name, about, choice, effect, verbs: OnceLock::new() }
 }
 
-const BARE: [Tool; 10] = [
+pub static TOOLS: [Tool; 10] = [
     tool(
         "computer_observe",
         Some("observe"),
@@ -65,16 +65,26 @@ const BARE: [Tool; 10] = [
     tool("browser_proxy", None, Effect::Any, "Set or switch the browser's proxy; with no arguments, show it."),
 ];
 
-pub static TOOLS: LazyLock<[Tool; 10]> = LazyLock::new(|| {
-    let mut root = Job::command();
-    root.build();
-    let commands = Verb::all_in(&root);
-    BARE.map(|mut tool| {
-        tool.verbs = commands.iter().filter(|verb| home_of(&verb.path()) == Some(tool.name)).cloned().collect();
-        dialect::add_names(&mut tool, &commands);
-        tool
-    })
-});
+impl Tool {
+    /// Read off the definitions when they are first needed, since `call` pays for that on every run.
+    pub(super) fn verbs(&self) -> &[Verb] {
+        self.verbs.get_or_init(|| {
+            let (all, in_browser) = (Job::command(), self.name.starts_with("browser"));
+            let near = all.get_subcommands().filter(|command| match command.get_name() {
+                "handoff" => true,
+                name => (name == "browser") == in_browser,
+            });
+            let root = clap::Command::new("tool").disable_help_subcommand(true).disable_help_flag(true);
+            let mut root = root.args(all.get_arguments().cloned()).subcommands(near.cloned());
+            root.build();
+            let commands = Runnable::all_in(&root, &[]);
+            let own = commands.iter().filter(|command| home_of(&command.path()) == Some(self.name));
+            let mut verbs = own.map(Verb::new).collect();
+            dialect::add_names(self, &mut verbs, &commands);
+            verbs
+        })
+    }
+}
 
 /// A command that is not named here is an action, which claims the least about it.
 fn home_of(path: &[&str]) -> Option<&'static str> {

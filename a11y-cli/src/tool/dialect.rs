@@ -3,7 +3,7 @@
 //! A new command or flag needs nothing here: it has its own name, and its positional words are `value` and `args`.
 
 use super::Tool;
-use super::verb::{Kind, Parameter, Spelling, Verb};
+use super::verb::{Kind, Parameter, Runnable, Spelling, Verb};
 
 /// A tool, a verb's name there, and the words that it stands for.
 const NAMES: &[(&str, &str, &str)] = &[
@@ -23,28 +23,31 @@ const NAMES: &[(&str, &str, &str)] = &[
     ("browser_action", "upload", "browser upload"),
 ];
 
-pub fn add_names(tool: &mut Tool, commands: &[Verb]) {
+/// Adds to the verbs that a tool has by their own names.
+pub fn add_names(tool: &Tool, verbs: &mut Vec<Verb>, commands: &[Runnable]) {
+    let verb_for = |spelling: &str| {
+        let path = spelling.split(' ').take_while(|word| !word.starts_with('-'));
+        Verb::new(commands.iter().find(|command| path.clone().eq(command.path())).expect("each name is for a command"))
+    };
     for (_, name, spelling) in NAMES.iter().filter(|(home, ..)| *home == tool.name) {
         let words: Vec<String> = spelling.split(' ').map(String::from).collect();
-        let command = commands.iter().find(|command| words.starts_with(&command.words));
-        let parameters = command.expect("each name is for a command").parameters.clone();
-        tool.verbs.iter_mut().filter(|verb| verb.words == words).for_each(|verb| verb.is_listed = false);
-        let mut verb = Verb { name: (*name).into(), is_listed: true, words, parameters };
+        verbs.iter_mut().filter(|verb| verb.words == words).for_each(|verb| verb.is_listed = false);
+        let mut verb = Verb { name: (*name).into(), words, ..verb_for(spelling) };
         verb.parameters.retain(|parameter| !spelling.contains(&format!("--{}", parameter.name)));
-        tool.verbs.push(verb);
+        verbs.push(verb);
     }
-    if tool.name == "browser_open" {
-        tool.verbs[0].parameters.retain(|parameter| parameter.name != "show");
-        tool.verbs[0].parameters.extend(spoken(&["headless"]));
-    }
-    if tool.name == "browser_hand_to_user" {
-        let cancel = commands.iter().filter(|command| command.name == "handoff_cancel").cloned();
-        tool.verbs.extend(cancel);
-    }
-    if tool.choice == Some("action") && tool.name != "browser_remote_session" {
-        let timeout = commands[0].parameters.iter().filter(|parameter| parameter.name == "timeout").cloned();
-        let parameters = spoken(&["steps"]).chain(timeout).collect();
-        tool.verbs.push(Verb { name: "batch".into(), is_listed: true, words: vec!["batch".into()], parameters });
+    match tool.name {
+        "browser_open" => {
+            verbs[0].parameters.retain(|parameter| parameter.name != "show");
+            verbs[0].parameters.extend(spoken(&["headless"]));
+        }
+        "browser_hand_to_user" => verbs.push(verb_for("handoff cancel")),
+        "computer_action" | "browser_action" => {
+            let timeout = verbs[0].parameters.iter().filter(|parameter| parameter.name == "timeout").cloned();
+            let parameters = spoken(&["steps"]).chain(timeout).collect();
+            verbs.push(Verb { name: "batch".into(), is_listed: true, words: vec!["batch".into()], parameters });
+        }
+        _ => {}
     }
 }
 
@@ -68,9 +71,6 @@ pub fn parameters(path: &[&str], has_operands: bool, mut flags: Vec<Parameter>) 
         ["remote", _] => (&["session_id"], &[]),
         ["proxy", "set"] => (&["url"], &["enabled", "type", "host", "port"]),
         ["hand-to-user"] => (&[], &["cancel"]),
-        // Their one positional word is the target.
-        ["click" | "check" | "uncheck" | "focus" | "hover" | "scroll" | "scroll-into-view" | "pointer"]
-        | ["mouse", _] => (&[], &[]),
         _ if has_operands => (&["value", "args"], &[]),
         _ => (&[], &[]),
     };

@@ -11,6 +11,7 @@ mod tests;
 mod translate;
 mod verb;
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -34,7 +35,7 @@ pub struct Tool {
     /// The argument that names the verb, where one does.
     pub choice: Option<&'static str>,
     pub effect: Effect,
-    verbs: Vec<Verb>,
+    verbs: OnceLock<Vec<Verb>>,
 }
 
 /// The most that a tool can do to its surroundings.
@@ -72,7 +73,7 @@ impl Tool {
 
     /// The verbs under the names that callers are told.
     pub fn listed(&self) -> impl Iterator<Item = &Verb> {
-        self.verbs.iter().filter(|verb| verb.is_listed)
+        self.verbs().iter().filter(|verb| verb.is_listed)
     }
 
     /// `timeout` is for a call that gives none.

@@ -27,7 +27,7 @@ pub fn implied_verb<'t>(tool: &'t Tool, arguments: &mut Arguments) -> Result<&'t
         return Ok("handoff_cancel");
     }
     if tool.name != "browser_proxy" {
-        return Ok(&tool.verbs[0].name);
+        return Ok(&tool.verbs()[0].name);
     }
     if ["url", "host", "port", "bypass"].into_iter().any(|name| arguments.has(name)) {
         return Ok("proxy_set");

@@ -154,7 +154,7 @@ fn text_stays_text() {
         let text: String = (0..random.usize(1..4)).map(|_| random.choice(pieces).unwrap()).collect();
         let (tool, name) = (random.choice(["computer_action", "browser_action"]), random.choice(["text", "value"]));
         let job = translate(tool.unwrap(), json!({"action": "fill", "ref": "e3", name.unwrap(): text})).unwrap().job;
-        let action = job.action().unwrap();
+        let action = job.command.action().unwrap();
         assert!(matches!(&action.verb, command::Verb::Fill(filled) if *filled == text), "{text:?}: {action:?}");
         assert!(action.handle() == "e3".parse().ok() && !job.common.json);
     }
@@ -168,7 +168,7 @@ fn any_arguments_give_a_command_or_a_complaint() {
     let mut accepted = 0;
     for _ in 0..3000 {
         let tool = random.choice(TOOLS.iter()).unwrap();
-        let verb = random.choice(&tool.verbs).unwrap();
+        let verb = random.choice(tool.verbs()).unwrap();
         let mut call = Map::from_iter(tool.choice.map(|choice| (choice.to_owned(), json!(verb.name))));
         for _ in 0..random.usize(..4) {
             let name = random.choice(&verb.parameters).unwrap().name.clone();

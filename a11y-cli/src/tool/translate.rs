@@ -42,7 +42,7 @@ impl Tool {
         let words = [&verb.words[..], &flags, &["--".into()], &operands].concat();
         let step = Step::new(words, prelude).map_err(|error| verb.reword(error))?;
         // The command line takes its first word for the target, and `value` must not be taken so.
-        let aim = step.job.action().and_then(|action| action.aim);
+        let aim = step.job.command.action().and_then(|action| action.aim);
         if !has_target && aim.is_some_and(|aim| !has_point || aim.fallback.is_some()) {
             return Err(verb.reword(Code::Invalid.because("no target was given")));
         }
@@ -65,11 +65,11 @@ impl Tool {
             None => Some(rewrite::implied_verb(self, arguments)?.to_owned()),
         };
         let answers = |verb: &&Verb| Some(&verb.name) == name.as_deref().map(fold).as_ref();
-        self.verbs.iter().find(answers).ok_or_else(|| {
+        self.verbs().iter().find(answers).ok_or_else(|| {
             let choice = self.choice.unwrap_or_default();
             let complaint =
                 name.as_ref().map_or(format!("needs `{choice}`"), |name| format!("has no {choice} {name:?}"));
-            let others = TOOLS.iter().filter(|tool| tool.verbs.iter().any(|verb| answers(&verb)));
+            let others = TOOLS.iter().filter(|tool| tool.verbs().iter().any(|verb| answers(&verb)));
             let others: Vec<_> = others.map(|tool| tool.name).collect();
             let own: Vec<_> = self.listed().map(|verb| verb.name.as_str()).collect();
             let hint = match others[..] {

@@ -54,40 +54,49 @@ fn choices(argument: &Arg) -> Vec<String> {
     argument.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect()
 }
 
-impl Verb {
-    /// Every command under a root that has been built.
-    pub fn all_in(root: &Command) -> Vec<Self> {
-        let mut verbs = Vec::new();
-        root.get_subcommands().for_each(|command| Self::collect(command, &[], &mut verbs));
-        verbs
-    }
+/// A command that needs no further word, and the words that name it.
+pub struct Runnable<'c> {
+    command: &'c Command,
+    pub words: Vec<String>,
+}
 
-    fn collect(command: &Command, parents: &[&str], verbs: &mut Vec<Self>) {
-        let path = [parents, &[command.get_name()]].concat();
-        if !command.is_subcommand_required_set() {
-            // `mouse down|up|move` is three verbs.
-            match command.get_positionals().next().map(choices).filter(|choices| !choices.is_empty()) {
-                Some(modes) => {
-                    verbs.extend(modes.iter().map(|mode| Self::new(command, &[&path[..], &[mode]].concat())))
-                }
-                None => verbs.push(Self::new(command, &path)),
+impl<'c> Runnable<'c> {
+    /// Every one under a command that has been built.
+    pub fn all_in(parent: &'c Command, parents: &[String]) -> Vec<Self> {
+        let mut all = Vec::new();
+        for command in parent.get_subcommands() {
+            let words = [parents, &[command.get_name().to_owned()]].concat();
+            // `mouse down|up|move` is three.
+            let modes = command.get_positionals().next().map(choices).unwrap_or_default();
+            if modes.is_empty() && !command.is_subcommand_required_set() {
+                all.push(Self { command, words: words.clone() });
             }
+            all.extend(modes.into_iter().map(|mode| Self { command, words: [&words[..], &[mode]].concat() }));
+            all.extend(Self::all_in(command, &words));
         }
-        command.get_subcommands().for_each(|inner| Self::collect(inner, &path, verbs));
+        all
     }
 
-    fn new(command: &Command, path: &[&str]) -> Self {
+    pub fn path(&self) -> Vec<&str> {
+        self.words.iter().map(String::as_str).collect()
+    }
+}
+
+impl Verb {
+    pub fn new(runnable: &Runnable) -> Self {
+        let (command, path) = (runnable.command, &runnable.path()[..]);
         let (shared, own): (Vec<_>, Vec<_>) = command.get_arguments().partition(|flag| flag.is_global_set());
         let flags: Vec<_> = own.into_iter().chain(shared).filter_map(Parameter::for_flag).collect();
-        // REF and TEXT have flags that say the same.
+        // TARGET, REF and TEXT have flags that say the same.
         let has_no_flag = |word: &Arg| {
             let name = word.get_value_names().and_then(<[_]>::first).map(|name| fold(name));
+            let name = name.map(|name| if name == "target" { "ref".into() } else { name });
             choices(word).is_empty() && !flags.iter().any(|flag| Some(&flag.name) == name.as_ref())
         };
         let own = path.strip_prefix(&["browser"]).unwrap_or(path);
         let name = fold(&own.strip_prefix(&["remote"]).unwrap_or(own).join("_"));
         let parameters = dialect::parameters(path, command.get_positionals().any(has_no_flag), flags);
-        Self { name, is_listed: true, words: path.iter().map(|&word| word.to_owned()).collect(), parameters }
+        Self { name, is_listed: true, words: runnable.words.clone(), parameters }
     }
 
     pub fn path(&self) -> Vec<&str> {

@@ -23,7 +23,7 @@ use crate::command::{Caller, Command, HandoffCommand};
 use crate::daemon::{self, Request};
 use crate::error::{Code, Error, Result};
 use crate::handoff::Plea;
-use crate::resident;
+use crate::{files, resident};
 
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 /// Of a message from the page. The longest is the clipboard.
@@ -67,7 +67,7 @@ async fn run(options: Options) -> Result<()> {
         display.on_event(Box::new(move |event| _ = (event == Event::Disconnected).then(|| ended.notify_one())));
     }
     let directory = options.display.state_dir()?;
-    std::fs::write(directory.join(FILE), resident::argument(&viewer)).map_err(failed)?;
+    files::replace(&directory.join(FILE), resident::argument(&viewer).as_bytes()).map_err(failed)?;
     resident::ready(&viewer, &directory.join("viewer.log"))?;
 
     let listener = listener.tap_io(|socket| _ = socket.set_nodelay(true));

@@ -7,6 +7,7 @@ mod every_tool;
 mod host;
 mod machine;
 mod streams;
+mod wire;
 
 use serde_json::{Value, json};
 

@@ -1,9 +1,7 @@
 //! Output that nobody reads, and input that makes no sense.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::Shutdown;
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use super::*;
@@ -65,68 +63,30 @@ fn the_server_prints_only_messages_and_outlives_bad_ones() {
     assert_eq!(desktop.run_with_input(&["mcp"], "").ok(), "");
 }
 
-/// What the command line sends for a command, caught before there is a daemon.
-fn request_for(desktop: &Desktop, socket: &std::path::Path, command: &[&str]) -> Value {
-    let listener = UnixListener::bind(socket).unwrap();
-    let client = Process::spawn(&mut desktop.command(command));
-    let (connection, _) = listener.accept().unwrap();
-    let line = BufReader::new(&connection).lines().next().unwrap().unwrap();
-    fs::remove_file(socket).unwrap();
-    drop(client);
-    serde_json::from_str(&line).unwrap()
-}
-
-fn spoil(value: &mut Value, random: &mut fastrand::Rng) {
-    let odd = json!([null, true, 0, -1, u32::MAX, u64::MAX, 0.5, "", "e1:", "é,", [], [""], {}]);
-    let inner = match &mut *value {
-        Value::Object(fields) => random.choice(fields.values_mut()),
-        Value::Array(items) => random.choice(items.iter_mut()),
-        _ => None,
-    };
-    match inner {
-        Some(inner) if random.u8(..12) > 0 => spoil(inner, random),
-        _ => *value = random.choice(odd.as_array().unwrap()).unwrap().clone(),
-    }
-}
-
 #[test]
-fn the_daemon_answers_every_spoilt_request_and_stays_up() {
-    let desktop = Desktop::start();
-    let state = desktop.number.name.state_dir().unwrap();
-    let socket = state.join("daemon.sock");
-    // None names a program or an address, which spoiling could turn into another.
-    let commands: [&[&str]; 6] = [
-        &["snapshot", "--limit", "5", "--max-bytes", "300"],
-        &["find", "a"],
-        &["wait", "1", "--window", "a"],
-        &["scroll", "5,5", "--direction", "up", "--no-wait"],
-        &["text", "e1:A1:B2"],
-        &["window", "move", "e1", "1,2"],
+fn every_request_is_answered_however_it_is_spoilt_and_nothing_else_is() {
+    let desktop = Desktop::reserved();
+    let long = format!(r#"{{"jsonrpc":"2.0","id":7,"method":"ping","params":{{"a":"{}"}}}}"#, "a".repeat(16 << 20));
+    let cases = [
+        ("not JSON", json!([null, -32700])),
+        (r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"\ud83d"},"id":2}"#, json!([2, -32700])),
+        (r#"{"jsonrpc":"1.0","id":"3","method":"ping"}"#, json!(["3", -32600])),
+        (r#"{"jsonrpc":"2.0","id":4}"#, json!([4, -32600])),
+        (r#"{"jsonrpc":"2.0","id":5,"method":"tools/call","params":[]}"#, json!([5, -32600])),
+        (r#"{"jsonrpc":"2.0","id":null,"method":"ping"}"#, json!([null, -32600])),
+        (r#"[{"jsonrpc":"2.0","id":6,"method":"ping"}]"#, json!([null, -32600])),
+        (&long, json!([7, -32600])),
+        (r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":5}"#, Value::Null),
+        (r#"{"jsonrpc":"2.0","method":"$/other"}"#, Value::Null),
+        (r#"{"jsonrpc":"2.0","error":{"code":-32700,"message":"an echo"}}"#, Value::Null),
+        (r#"{"id":8,"result":null}"#, Value::Null),
+        (r#"{"jsonrpc":"2.0","id":"with no line end","method":"ping"}"#, json!(["with no line end", null])),
     ];
-    let requests = commands.map(|command| request_for(&desktop, &socket, command));
-    desktop.ok(&["windows"]);
-    let daemon = desktop.daemon_pid();
-
-    let mut random = fastrand::Rng::with_seed(19);
-    for _ in 0..400 {
-        let mut envelope = random.choice(&requests).unwrap().clone();
-        let request = &mut envelope["request"];
-        request["timeout"] = json!({"secs": 0, "nanos": 50_000_000});
-        spoil(
-            &mut request[random.choice(["command", "command", "command", "caller", "timeout"]).unwrap()],
-            &mut random,
-        );
-        let mut line = envelope.to_string().into_bytes();
-        line.truncate(if random.u8(..8) == 0 { random.usize(1..line.len()) } else { line.len() });
-        line.push(b'\n');
-        let mut connection = UnixStream::connect(&socket).unwrap();
-        connection.set_read_timeout(Some(PATIENCE)).unwrap();
-        connection.write_all(&line).unwrap();
-        let mut answer = String::new();
-        connection.read_to_string(&mut answer).unwrap();
-        assert!(answer.starts_with(r#"{"Reply":"#), "{answer:?} for {}", String::from_utf8_lossy(&line));
-    }
-    UnixStream::connect(&socket).unwrap().shutdown(Shutdown::Both).unwrap();
-    desktop.ok(&["windows"]);
-    assert_eq!(desktop.daemon_pid(), daemon);
+    let (lines, expected): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+    let stray = r#"{"jsonrpc":"2.0","id":0,"result":{}}"#;
+    fs::write(desktop.path("input"), format!("\u{feff}{stray}\n{HELLO}{}", lines.join("\n"))).unwrap();
+    let printed = Reply::of(desktop.command(&["mcp"]).stdin(File::open(desktop.path("input")).unwrap())).ok();
+    let messages = printed.lines().skip(1).map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let answers: Vec<_> = messages.map(|message| json!([message["id"], message["error"]["code"]])).collect();
+    assert_eq!(answers, Vec::from_iter(expected.into_iter().filter(|answer| !answer.is_null())));
 }

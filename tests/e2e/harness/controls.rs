@@ -3,7 +3,6 @@
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -92,11 +91,7 @@ impl Controls {
     /// Handlers report a moment after they run, over HTTP in a browser's case.
     #[track_caller]
     pub fn expect(&self, key: &str, expected: impl Into<Value>) {
-        let (expected, patience) = (expected.into(), Instant::now() + Duration::from_secs(10));
-        while self.state(key) != expected && Instant::now() < patience {
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        assert_eq!(self.state(key), expected, "the app's own {key}");
+        await_eq(|| (key, self.state(key)), (key, expected.into()));
     }
 
     /// The ref of the element with exactly this name, in view or not, plain text too.

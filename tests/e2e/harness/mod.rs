@@ -110,12 +110,7 @@ impl Desktop {
     /// The ref on the first line of a snapshot that has `wanted` in it, once there is one.
     #[track_caller]
     pub fn reference(&self, wanted: &str) -> String {
-        let mut snapshot = String::new();
-        let patience = std::time::Instant::now() + std::time::Duration::from_secs(20);
-        while !snapshot.contains(wanted) && std::time::Instant::now() < patience {
-            snapshot = self.ok(&["snapshot"]);
-        }
-        ref_in(&snapshot, wanted)
+        ref_in(&await_some(|| Some(self.ok(&["snapshot"])).filter(|snapshot| snapshot.contains(wanted))), wanted)
     }
 
     /// Every process that came of the test's commands, known by the home that it inherited.

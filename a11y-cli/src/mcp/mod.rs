@@ -1,5 +1,7 @@
 //! The tools, served to one MCP host on standard input and output.
 
+mod stdio;
+
 use std::io;
 use std::time::Duration;
 
@@ -37,7 +39,7 @@ pub fn serve(link: Link, timeout: Option<Duration>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
     let server = Server { link: link.for_connection(), timeout, room: Semaphore::new(MOST_CALLS) };
     let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::io::stdio_pipes()).await {
+        match server.serve(stdio::Stdio::open()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(failed),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(error)),
