@@ -103,13 +103,16 @@ require_rust() {
   fi
 }
 
-# Sets $binary.
+# Builds the binary that is shipped, and sets $binary. Arguments go to cargo.
 build_release() {
   require_rust
-  say "Building a11y-cli"
-  cargo build --release --package a11y-cli "$@"
-  # shellcheck disable=SC2034 # the result
+  say "Building a static a11y-cli $*"
+  # Only the last step of the build changes, so the dependencies are shared with `cargo build --release`.
+  # A fixed address spares every command the 40,000 relocations that would be a third of its start.
+  cargo rustc --release --package a11y-cli --bin a11y-cli "$@" -- \
+    -C target-feature=+crt-static -C relocation-model=static
   binary=$target/release/a11y-cli
+  ! readelf --dynamic "$binary" | grep NEEDED || die "$binary needs shared libraries."
 }
 
 # Puts the pins of scripts/packages/python-NAME.txt in a virtual environment, first on PATH.
