@@ -1,8 +1,8 @@
 //! The ten tools, and which of them each command belongs to.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use clap::{CommandFactory, Subcommand};
+use clap::{Command, CommandFactory, Subcommand};
 
 use super::verb::{Runnable, Verb};
 use super::{Effect, Tool, dialect};
@@ -65,19 +65,25 @@ pub static TOOLS: [Tool; 10] = [
     tool("browser_proxy", None, Effect::Any, "Set or switch the browser's proxy; with no arguments, show it."),
 ];
 
+/// The commands are built a half at a time, since `call` pays for that on every run.
+static ON_DESKTOP: LazyLock<Command> = LazyLock::new(|| built(|name| name != "browser"));
+static IN_BROWSER: LazyLock<Command> = LazyLock::new(|| built(|name| ["browser", "handoff"].contains(&name)));
+
+fn built(is_wanted: fn(&str) -> bool) -> Command {
+    let all = Job::command();
+    let wanted = all.get_subcommands().filter(|command| is_wanted(command.get_name()));
+    let root = Command::new("tool").disable_help_subcommand(true).disable_help_flag(true);
+    let mut root = root.args(all.get_arguments().cloned()).subcommands(wanted.cloned());
+    root.build();
+    root
+}
+
 impl Tool {
-    /// Read off the definitions when they are first needed, since `call` pays for that on every run.
+    /// Read off the definitions when they are first needed.
     pub(super) fn verbs(&self) -> &[Verb] {
         self.verbs.get_or_init(|| {
-            let (all, in_browser) = (Job::command(), self.name.starts_with("browser"));
-            let near = all.get_subcommands().filter(|command| match command.get_name() {
-                "handoff" => true,
-                name => (name == "browser") == in_browser,
-            });
-            let root = clap::Command::new("tool").disable_help_subcommand(true).disable_help_flag(true);
-            let mut root = root.args(all.get_arguments().cloned()).subcommands(near.cloned());
-            root.build();
-            let commands = Runnable::all_in(&root, &[]);
+            let root = if self.name.starts_with("browser") { &IN_BROWSER } else { &ON_DESKTOP };
+            let commands = Runnable::all_in(root, &[]);
             let own = commands.iter().filter(|command| home_of(&command.path()) == Some(self.name));
             let mut verbs = own.map(Verb::new).collect();
             dialect::add_names(self, &mut verbs, &commands);
