@@ -9,16 +9,13 @@ use crate::{Button, Display, Error, Point, Result, WindowId};
 /// How long each stage of a drag waits for an app that is busy.
 const APP_PATIENCE: Duration = Duration::from_secs(2);
 
-/// GTK 4 starts no drag-and-drop until the button has been down for 100 ms.
+/// GTK 4 starts no drag-and-drop until the button has been down for 100 ms, by its own timer.
 const DRAG_HOLD: Duration = Duration::from_millis(120);
 
-/// Toolkits hold motion back until their next frame, and nothing tells when that has come.
+/// Toolkits merge the motion within one frame, so each step of a drag gets a frame of its own.
+/// No event tells when that has come: an app answers a ping, and rests, while it holds motion back.
 const DRAG_FRAME: Duration = Duration::from_millis(17);
 const DRAG_STEPS: i32 = 10;
-/// Pixels. By default no toolkit needs more to take a press for a drag, even at a scale of two.
-const DRAG_THRESHOLD: i32 = 20;
-/// Past that, the source notices the drag in one step and starts it in the next.
-const STEPS_TO_START: u32 = 2;
 
 impl Display {
     /// Presses at `from`, moves to `to` in steps and releases. The button is up after an error too.
@@ -46,34 +43,25 @@ impl Display {
         self.await_apps(&[source], deadline)?;
         thread::sleep(DRAG_HOLD);
         let between = |a: i32, b: i32, step| a + (b - a) * step / DRAG_STEPS;
-        let mut steps_to_start = STEPS_TO_START;
-        for step in 1..DRAG_STEPS {
-            let point = Point::new(between(from.x, to.x, step), between(from.y, to.y, step));
-            if steps_to_start > 0 {
-                self.dwell(point, &[source], deadline)?;
-                steps_to_start -= u32::from((point.x - from.x).abs().max((point.y - from.y).abs()) > DRAG_THRESHOLD);
-            } else {
-                self.backend.send_motion(point)?;
-                self.backend.sync()?;
-                source
-                    .map(|source| self.backend.await_receipt(source, deadline, &AtomicBool::new(false)))
-                    .transpose()?;
+        let path =
+            (1..=DRAG_STEPS).map(|step| (step, Point::new(between(from.x, to.x, step), between(from.y, to.y, step))));
+        // A source ignores motion while it awaits the target's answer, so the end is visited again. Qt
+        // also ignores motion that goes nowhere, hence the step back.
+        let back = Point::new(to.x + (from.x - to.x).signum(), to.y + (from.y - to.y).signum());
+        for (step, point) in path.chain([(DRAG_STEPS, back), (DRAG_STEPS, to)]) {
+            self.backend.send_motion(point)?;
+            self.backend.sync()?;
+            thread::sleep(DRAG_FRAME);
+            match step {
+                // The source notices the drag and starts it.
+                1 | 2 => self.await_apps(&[source], deadline)?,
+                // It tells the target where the pointer is, and drops only once that has answered.
+                DRAG_STEPS if source != target => self.await_apps(&[source, target, source], deadline)?,
+                DRAG_STEPS => self.await_apps(&[source], deadline)?,
+                _ => self.await_apps(&[], deadline)?,
             }
         }
-        // The source tells the target where the pointer is, and drops only once that has answered.
-        let parties: &[_] = if source == target { &[source] } else { &[source, target, source] };
-        // It ignores motion while it awaits the answer, so the end is visited again. Qt also ignores motion
-        // that goes nowhere, hence the step back.
-        let back = Point::new(to.x + (from.x - to.x).signum(), to.y + (from.y - to.y).signum());
-        [to, back, to].into_iter().try_for_each(|point| self.dwell(point, parties, deadline))
-    }
-
-    /// Moves, and lets the apps act on it.
-    fn dwell(&self, at: Point, windows: &[Option<WindowId>], deadline: Instant) -> Result<()> {
-        self.backend.send_motion(at)?;
-        self.backend.sync()?;
-        thread::sleep(DRAG_FRAME);
-        self.await_apps(windows, deadline)
+        Ok(())
     }
 
     /// Browsers decide about a drag in other processes, so a ping alone is not enough.
