@@ -44,7 +44,9 @@ impl Desktop {
                     .because(format!("another window is over {handle}"))
                     .with_hint("use `window activate` first"));
             }
-            options.region = Some(bounds);
+            // A window's bounds already end at the screen's edge, which would hide that its picture is cut.
+            let window = self.windows()?.into_iter().find(|window| super::read::id_of(window) == element.node().id);
+            options.region = Some(window.map_or(bounds, |window| window.frame));
         }
         if request.annotate {
             let mut sight = self.read(&Scope::Visible.into(), deadline).await?;
