@@ -1,10 +1,14 @@
 //! The real binary against real apps, each test on a desktop of its own.
 
 mod agents;
+mod aiming;
 mod browser;
+mod faults_page;
 mod geometry;
+mod harm;
 mod harness;
 mod hostile;
+mod interrupted;
 mod jobs;
 mod main_job;
 mod matrix;

@@ -28,7 +28,7 @@ fn a_stopped_app_is_named_and_skipped_and_read_again_once_it_goes_on() {
 }
 
 #[test]
-fn a_busy_app_costs_its_timeout_once() {
+fn a_busy_app_is_given_up_on_before_the_callers_deadline() {
     let desktop = Desktop::start();
     let program = "import gi, signal, time; gi.require_version('Gtk', '3.0'); from gi.repository import GLib, Gtk\n\
         window = Gtk.Window(title='Busy'); window.add(Gtk.Button(label='Hang')); window.show_all()\n\
@@ -37,16 +37,18 @@ fn a_busy_app_costs_its_timeout_once() {
     signal(desktop.json(&["inspect", &window])["pid"].as_str().unwrap().parse().unwrap(), Signal::USR1);
     await_eq(|| desktop.path("hung").exists(), true);
 
-    assert!(desktop.ok(&["snapshot"]).contains("(not responding)"));
-    // A wait that ran out would leave this no time to answer.
-    let again = desktop.json(&["snapshot", "--timeout", "1900"]);
+    // The app is given up on, however long the caller would wait.
+    let mut patient = Process::spawn(&mut desktop.command(&["snapshot", "--timeout", "600000"]));
+    assert!(await_some(|| patient.0.try_wait().unwrap()).success());
+    let again = desktop.json(&["snapshot"]);
     assert!(again["lines"].as_str().is_some_and(|lines| lines.contains("(not responding)")), "{again}");
 }
 
 #[test]
 fn killing_the_daemon_under_a_modal_dialog_leaves_the_app_usable() {
     let app = Controls::open(Toolkit::Gtk3);
-    assert!(app.ok(&["click", &app.named("Ask")]).contains("dialog \"Question\""));
+    // An action would run the dialog inside one of the daemon's connections.
+    assert_has(&app.ok(&["click", &app.named("Ask")]), &["via pointer", "dialog \"Question\""]);
     signal(app.daemon_pid(), Signal::KILL);
 
     app.ok(&["click", &app.reference("button \"No\"")]);

@@ -13,6 +13,7 @@ mod navigation;
 mod proxy;
 mod reading;
 mod remote;
+mod shared;
 mod tabs;
 mod uploads;
 mod walls;

@@ -33,6 +33,7 @@ fn a_page_that_never_finishes_does_not_hold_a_command_and_a_late_answer_is_waite
         <button onclick="setTimeout(() => out.textContent = 'Timed', 1000)">Timer</button> <a href=/after/300>Slow</a>"#,
     );
     assert_has(&page, &["heading \"Ready\""]);
+    assert_lacks(&page, &["still loading"]);
     assert_eq!(web.json(&["navigate", &web.url("index.html#part")])["url"], web.url("index.html#part"));
     web.ok(&["click", &ref_in(&page, "button \"Fetch\"")]);
     web.ok(&["wait", "--text", "Late answer"]);
