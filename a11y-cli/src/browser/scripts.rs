@@ -12,6 +12,7 @@ use crate::tree::Role;
 /// Each comes after those whose constants it needs at load.
 const MODULES: &[&str] = &[
     include_str!("script/dom.js"),
+    include_str!("script/look.js"),
     include_str!("script/registry.js"),
     include_str!("script/secrets.js"),
     include_str!("script/roles.js"),

@@ -3,6 +3,7 @@
 import { elementAt, elementOf, lineageOf, measurable } from "./dom.js";
 import { isEmpty, overlap, viewportBox } from "./extent.js";
 import { counts, raiseGuard } from "./guard.js";
+import { isFixed } from "./look.js";
 import { nodeOf, numberOf, singledOut } from "./registry.js";
 import { isControl, roleOf } from "./roles.js";
 import { nextFrame, startWatching } from "./settle.js";
@@ -36,9 +37,7 @@ function isOrnament(field, hit) {
 function coveredBy(hit) {
   const holders = lineageOf(hit);
   const cover =
-    holders.find((holder) => roleOf(holder).endsWith("dialog")) ??
-    holders.find((holder) => getComputedStyle(holder).position === "fixed") ??
-    hit;
+    holders.find((holder) => roleOf(holder).endsWith("dialog")) ?? holders.find(isFixed) ?? hit;
   singledOut.add(cover);
   return { kind: "covered", by: numberOf(cover) };
 }

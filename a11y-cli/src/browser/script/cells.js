@@ -2,10 +2,10 @@
 
 import { tidy } from "./dom.js";
 import { isEmpty, overlap } from "./extent.js";
-import { listening } from "./registry.js";
+import { invitesClicks } from "./items.js";
 
-/** Attributes that give a cell no role, state or behaviour. */
-const INERT = /^(class|style|id|title|colspan|headers|v?align|width|nowrap|data-.*)$/;
+/** Attributes that give a cell a role or a state. */
+const TELLING = /^(role|aria-.*|contenteditable|popover)$/;
 
 /**
  * @param {HTMLTableCellElement} cell
@@ -26,23 +26,21 @@ export function columnOf(cell, members) {
 
 /**
  * The item for a `td` that is shown, holds only text and does nothing. Null for any other.
- * @param {Element} cell @param {import("./context.js").Context} row
+ * @param {import("./look.js").Look} look @param {import("./context.js").Context} row
  * @returns {import("./items.js").Item | null}
  */
-export function plainCell(cell, row) {
+export function plainCell(look, row) {
+  const cell = look.element;
   const isPlain =
     row.parent.role === "row" &&
     row.members?.holder.localName === "table" &&
     !(row.isHidden || row.isMuted || row.keepsLines || cell.firstElementChild) &&
-    (!cell.hasAttributes() || cell.getAttributeNames().every((name) => INERT.test(name))) &&
-    !listening.has(cell) &&
+    !(cell.hasAttributes() && cell.getAttributeNames().some((name) => TELLING.test(name))) &&
     cell.checkVisibility({ visibilityProperty: true }) &&
-    (row.hasHand || getComputedStyle(cell).cursor !== "pointer");
+    !invitesClicks(look, row);
   if (!isPlain) return null;
   // Measuring costs the most, and a cell that spans one row is out of view with it.
-  const box = isEmpty(row.parent.box)
-    ? row.parent.box
-    : overlap(cell.getBoundingClientRect(), row.clip);
+  const box = isEmpty(row.parent.box) ? row.parent.box : overlap(look.box, row.clip);
   const index = columnOf(/** @type {HTMLTableCellElement} */ (cell), row.members);
   return {
     node: cell,

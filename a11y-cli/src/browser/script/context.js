@@ -1,7 +1,7 @@
 // What an element inherits from those that hold it, as the page is walked.
 
-import { isInline, shadowOf } from "./dom.js";
-import { overlap } from "./extent.js";
+import { shadowOf } from "./dom.js";
+import { NOWHERE, overlap } from "./extent.js";
 
 /**
  * @typedef {object} Context
@@ -11,12 +11,19 @@ import { overlap } from "./extent.js";
  * @property {boolean} isHidden
  * @property {boolean} takesHidden
  * @property {boolean} isWhole nothing in it is left out for being out of view
+ * @property {boolean} isShort the block is so short that its lines are read all or none
+ * @property {boolean} isFar that block is out of view too, so what is in its lines is not measured
  * @property {boolean} isMuted its text is already the name of a control
  * @property {boolean} hasHand the cursor is a hand already
  * @property {boolean} keepsLines
  * @property {Element[] | null} afterRow hidden parts of the enclosing row, to be read after it
  * @property {import("./items.js").Members | null} members
  */
+
+/** Pixels of height, with all that overflows it. */
+const SHORT_BLOCK = 600;
+/** Pixels by which a line's contents may stick out over their block. */
+const OVERHANG = 100;
 
 /**
  * @param {import("./items.js").Item} root @param {import("./extent.js").Box} view
@@ -31,6 +38,8 @@ export function topContext(root, view, takesHidden, isUnder) {
     isHidden: false,
     takesHidden: takesHidden || isUnder,
     isWhole: isUnder,
+    isShort: false,
+    isFar: false,
     isMuted: false,
     hasHand: false,
     keepsLines: false,
@@ -40,40 +49,39 @@ export function topContext(root, view, takesHidden, isUnder) {
 }
 
 /**
- * The context for what is in an element.
- * @param {Context} outer @param {Element} element @param {CSSStyleDeclaration} style
- * @param {DOMRect} box @param {import("./extent.js").Box} view
+ * The context for what is in an element that is shown.
+ * @param {Context} outer @param {import("./look.js").Look} look @param {import("./extent.js").Extent} extent
  */
-export function within(outer, element, style, box, view) {
-  const context = { ...outer };
-  context.hasHand = style.cursor === "pointer";
-  context.keepsLines ||= element.localName === "pre";
-  if (!element.firstElementChild && !shadowOf(element)) return context;
-  if (context.clipper) {
-    const position = style.position;
+export function within(outer, look, extent) {
+  const { element } = look;
+  const context = { ...outer, hasHand: look.hasHand };
+  if (context.clipper && (element.firstElementChild || shadowOf(element))) {
+    const position = look.style.position;
     const holder =
       position === "absolute" && element instanceof HTMLElement && element.offsetParent;
     if (position === "fixed" || (holder && !context.clipper.contains(holder))) {
-      Object.assign(context, { clip: view, clipper: null });
+      Object.assign(context, { clip: extent.view, clipper: null });
     }
   }
-  if (box.height && clips(element, style)) {
-    Object.assign(context, { clip: overlap(context.clip, box), clipper: element });
+  if (look.isInline || (outer.isFar && look.staysInPlace && !look.clips)) return context;
+
+  const { top, bottom } = look.box;
+  const reach = bottom - top < SHORT_BLOCK ? element.scrollHeight : SHORT_BLOCK;
+  const { clip } = context;
+  const isInView = top < clip.bottom && bottom > clip.top;
+  // One that is out of view and read only for something in it does not bring the rest along.
+  context.isShort = reach < SHORT_BLOCK && (isInView || !extent.needed.has(element));
+  context.isFar =
+    context.isShort &&
+    (top > extent.view.bottom + OVERHANG || top + reach < extent.view.top - OVERHANG);
+  if (look.clips && bottom > top && (element.firstElementChild || shadowOf(element))) {
+    Object.assign(context, { clip: overlap(clip, look.box), clipper: element });
   }
   return context;
 }
 
-/** The root's and the body's overflow is the viewport's. @param {Element} element @param {CSSStyleDeclaration} style */
-function clips(element, style) {
-  const isPage = element === document.body || element === document.documentElement;
-  return !isPage && style.overflow !== "visible" && !isInline(style);
-}
-
-/**
- * Whether it clips all that it holds, as a closed accordion does.
- * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box
- */
-export function isCollapsed(element, style, box) {
-  if ((box.height && box.width) || !clips(element, style)) return false;
-  return ![...element.children].some((child) => getComputedStyle(child).position === "fixed");
+/** The part of an element that can be seen. @param {import("./look.js").Look} look @param {Context} outer @param {import("./extent.js").Box} view */
+export function seenPart(look, outer, view) {
+  if (outer.isFar && look.staysInPlace) return NOWHERE;
+  return overlap(look.box, outer.clipper && look.style.position === "fixed" ? view : outer.clip);
 }

@@ -6,6 +6,7 @@ export const closedRoots = new WeakMap();
 /** The HTML parser stops nesting at 512, but scripts can go on. */
 const DEEPEST_ELEMENT = 600;
 const LONGEST_RUN = 4_000_000;
+const FORM = HTMLFormElement.prototype;
 let depth = 0;
 /** What the limits have left out since the daemon last heard. @type {Set<string>} */
 export const cuts = new Set();
@@ -17,7 +18,7 @@ export const NEVER_SHOWN = new Set(
 /** @param {Element} element */
 export function shadowOf(element) {
   const open = element.shadowRoot;
-  return open instanceof ShadowRoot ? open : closedRoots.get(element);
+  return open && open instanceof ShadowRoot ? open : closedRoots.get(element);
 }
 
 /**
@@ -26,39 +27,44 @@ export function shadowOf(element) {
  * @param {Node} node @returns {boolean}
  */
 function isClobbered(node) {
-  if (!(node instanceof HTMLFormElement)) return false;
+  if (Object.getPrototypeOf(node) !== FORM) return false;
   const hides = (/** @type {string | null} */ name) =>
     name && name !== "id" && name in Element.prototype;
   /** @type {Element[]} */
-  const fields = [...Reflect.get(HTMLFormElement.prototype, "elements", node)];
+  const fields = [...Reflect.get(FORM, "elements", node)];
   return fields.some((field) => hides(field.id) || hides(field.getAttribute("name")));
 }
 
-/** @param {Node} node @param {"firstChild" | "nextSibling" | "parentNode"} way @returns {Node | null} */
-function step(node, way) {
-  return node instanceof HTMLFormElement ? Reflect.get(Node.prototype, way, node) : node[way];
-}
+/** The DOM's own, whatever a form hides. @param {string} way */
+const wayOfNode = (way) =>
+  /** @type {(this: Node) => Node | null} */ (
+    Object.getOwnPropertyDescriptor(Node.prototype, way)?.get
+  );
+const [firstChildOf, nextSiblingOf, parentNodeOf] = ["firstChild", "nextSibling", "parentNode"].map(
+  wayOfNode,
+);
 
 /** @param {Element} element @returns {Node[]} */
 export function childrenOf(element) {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  if (assigned.length) return assigned;
-  /** @type {Node[]} */
-  const children = [];
-  /** @param {Node} holder */
-  const addFrom = (holder) => {
-    for (let child = step(holder, "firstChild"); child; child = step(child, "nextSibling")) {
-      if (!isClobbered(child)) children.push(child);
-      else if (Element.prototype.checkVisibility.call(child)) addFrom(child);
-    }
-  };
-  addFrom(shadowOf(element) ?? element);
+  const assigned =
+    element.localName === "slot" && element instanceof HTMLSlotElement
+      ? element.assignedNodes()
+      : [];
+  return assigned.length ? assigned : addChildren(shadowOf(element) ?? element, []);
+}
+
+/** @param {Node} holder @param {Node[]} children */
+function addChildren(holder, children) {
+  for (let child = firstChildOf.call(holder); child; child = nextSiblingOf.call(child)) {
+    if (!isClobbered(child)) children.push(child);
+    else if (Element.prototype.checkVisibility.call(child)) addChildren(child, children);
+  }
   return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
-  const parent = step(node, "parentNode");
+  const parent = parentNodeOf.call(node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   if (isClobbered(parent)) return parentOf(parent);
@@ -111,13 +117,20 @@ export function referredTo(element, attribute) {
  */
 export const knownLabels = new Map();
 
+/** A document keeps its list until it changes. @param {Document | ShadowRoot} root */
+function labelsIn(root) {
+  return root instanceof Document
+    ? root.getElementsByTagName("label")
+    : root.querySelectorAll("label");
+}
+
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   let byControl = knownLabels.get(root);
   if (!byControl) {
     byControl = new Map();
-    for (const label of root.querySelectorAll("label")) {
+    for (const label of labelsIn(root)) {
       byControl.set(label.control, [...(byControl.get(label.control) ?? []), label]);
     }
     knownLabels.set(root, byControl);
@@ -130,9 +143,8 @@ export function isRendered(element) {
   return element.checkVisibility({ visibilityProperty: true });
 }
 
-/** Whether it continues the line that it is on. @param {CSSStyleDeclaration} style */
-export function isInline(style) {
-  const display = style.display;
+/** Whether it continues the line that it is on. @param {string} display */
+export function isInline(display) {
   return display === "inline" || display === "contents" || display.startsWith("ruby");
 }
 

@@ -1,6 +1,7 @@
 // How much of a long page is read: what is in view, what is asked for, and what there is room for.
 
 import { childrenOf, elementAt, focusedElement, lineageOf } from "./dom.js";
+import { boxOf, isFixed } from "./look.js";
 import { nodeOf } from "./registry.js";
 import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
 
@@ -20,13 +21,17 @@ import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
 
 /** The rest of the room is for what floats over the page and comes late in it, such as a consent banner. */
 const SHARE_BELOW_VIEW = 0.6;
-const FLOATING = "dialog[open], [role=dialog], [role=alertdialog], [role=alert], [role=status]";
+const FLOATING = new Set(["dialog", "alertdialog", "alert", "status"]);
 /** Banners, bars and chat buttons are near one end of the document, and do not say that they float. */
 const ELEMENTS_AT_EACH_END = 150;
 /** What holds rows that are laid out in order. */
 const STACKS = new Set(["tbody", "ul", "ol"]);
 /** How many rows are stepped over at once. */
 const STRIDE = 32;
+
+/** @type {Box} */
+export const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+const EVERYWHERE = { left: -1e8, top: -1e8, right: 1e8, bottom: 1e8 };
 
 /** @param {Box} a @param {Box} b @returns {Box} */
 export function overlap(a, b) {
@@ -53,6 +58,11 @@ export function membersOf(collection) {
   if (collection instanceof HTMLTableElement) return [...collection.rows];
   const candidates = collection.querySelectorAll("[role], li, option, tr");
   return [...candidates].filter((member) => ROWS.has(roleOf(member)));
+}
+
+/** Far cheaper to ask than its style. @param {Element} element */
+function mayBeFixed(element) {
+  return !(element instanceof HTMLElement && element.offsetParent) && element.checkVisibility();
 }
 
 function endsOfDocument() {
@@ -84,6 +94,7 @@ export class Extent {
   /** @param {Request} request @param {boolean} isWhole whether this pass leaves nothing out */
   constructor(request, isWhole) {
     this.isWhole = isWhole;
+    this.view = request.unclipped ? EVERYWHERE : viewportBox();
     this.room = request.room ?? Number.POSITIVE_INFINITY;
     this.allowance = request.fillsRoom ? this.room * SHARE_BELOW_VIEW : 0;
     this.target = nodeOf(request.target);
@@ -109,27 +120,34 @@ export class Extent {
   seekFloating() {
     this.hasSoughtFloating = true;
     this.need(elementAt(innerWidth / 2, innerHeight / 2));
-    const isFixed = (/** @type {Element} */ element) =>
-      getComputedStyle(element).position === "fixed";
+    const floats = (/** @type {Element} */ element) =>
+      FLOATING.has(element.getAttribute("role") ?? "");
+    // The browser searches for one simple selector far faster than for a list of them.
     for (const element of [
-      ...document.querySelectorAll(FLOATING),
-      ...endsOfDocument().filter(isFixed),
+      ...document.getElementsByTagName("dialog"),
+      ...[...document.querySelectorAll("[role]")].filter(floats),
+      ...endsOfDocument().filter((end) => mayBeFixed(end) && isFixed(end)),
     ]) {
-      if (!isEmpty(overlap(element.getBoundingClientRect(), viewportBox()))) this.need(element);
+      if (!isEmpty(overlap(boxOf(element), this.view))) this.need(element);
     }
   }
 
-  /** @param {Node} node @param {DOMRect} box @param {Box} clip */
+  /** @param {Node} node @param {Box} box @param {Box} clip */
   leavesOut(node, box, clip) {
-    if (this.isWhole || !box.height) return false;
+    return this.leavesOutUnless(() => this.needed.has(node), box, clip);
+  }
+
+  /** @param {() => boolean} isNeeded @param {Box} box @param {Box} clip */
+  leavesOutUnless(isNeeded, box, clip) {
+    if (this.isWhole || box.bottom === box.top) return false;
     const isAbove = box.bottom <= clip.top;
     if (!isAbove && (box.top < clip.bottom || this.spent < this.allowance)) return false;
     if (!isAbove && this.goesOn(box.top)) return false;
     if (!this.hasSoughtFloating) this.seekFloating();
-    if (this.needed.has(node)) return false;
+    if (isNeeded()) return false;
     this.above ||= isAbove;
     this.below ||= !isAbove;
-    this.skipped += box.height;
+    this.skipped += box.bottom - box.top;
     return true;
   }
 
@@ -152,15 +170,14 @@ export class Extent {
 
   /** @param {Element} first @param {Element} last @param {Box} clip */
   leavesOutRun(first, last, clip) {
-    const [start, end] = [first.getBoundingClientRect(), last.getBoundingClientRect()];
+    const [start, end] = [boxOf(first), boxOf(last)];
     const isWithin = (/** @type {Node} */ node) =>
       node.parentNode === first.parentNode &&
       !(first.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_PRECEDING) &&
       !(last.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING);
-    if (!start.height || !end.height || end.top < start.top) return false;
-    if (!this.hasSoughtFloating) this.seekFloating();
-    const run = new DOMRect(start.x, start.y, start.width, end.bottom - start.top);
-    return ![...this.needed].some(isWithin) && this.leavesOut(first, run, clip);
+    if (start.bottom === start.top || end.bottom === end.top || end.top < start.top) return false;
+    const run = { ...start, bottom: end.bottom };
+    return this.leavesOutUnless(() => [...this.needed].some(isWithin), run, clip);
   }
 
   /** Takes all the room if the page looks like fitting in it, which saves a second pass. @param {number} top */

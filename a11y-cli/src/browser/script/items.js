@@ -1,6 +1,7 @@
 // What is said of one element, and the flat form in which it travels.
 
 import { isEmpty, membersOf } from "./extent.js";
+import { isPage } from "./look.js";
 import { hintOf, nameOf } from "./names.js";
 import { listening, numberOf } from "./registry.js";
 import { CELLS, FIELDS, isControl } from "./roles.js";
@@ -29,6 +30,7 @@ import { fieldValue, isDisabled, statesOf } from "./states.js";
 const LONGEST_VALUE = 4000;
 /** Anything deeper is put at this depth. */
 const DEEPEST = 100;
+const OPERATED = '[onclick], [draggable=true], [tabindex]:not([tabindex*="-"])';
 /** Roles that take the text in them for what they say, and need no name worked out. */
 const UNNAMED = new Set([...CELLS, "row", "listitem"]);
 
@@ -78,22 +80,18 @@ export function placeOfRow(row, members) {
 
 /**
  * Whether something with no control's role gives itself away by its cursor, a listener or its tab stop.
- * @param {Element} element @param {import("./context.js").Context} outer
- * @param {import("./context.js").Context} context @param {DOMRect} box
+ * @param {import("./look.js").Look} look @param {import("./context.js").Context} outer
  */
-export function invitesClicks(element, outer, context, box) {
-  if (element === document.body || element === document.documentElement) return false;
-  if (outer.isMuted && isControl(outer.parent.role) && !listening.has(element)) return false;
-  if (context.hasHand && !outer.hasHand) return true;
-  const isOperated =
-    listening.has(element) ||
-    (element.hasAttributes() &&
-      (element.hasAttribute("onclick") ||
-        element.getAttribute("draggable") === "true" ||
-        Number(element.getAttribute("tabindex") ?? -1) >= 0));
+export function invitesClicks(look, outer) {
+  const { element } = look;
+  const listens = listening.has(element);
+  if (outer.isMuted && isControl(outer.parent.role) && !listens) return false;
+  if (!outer.hasHand && look.hasHand) return !isPage(element);
+  if (!listens && !(element.hasAttributes() && element.matches(OPERATED))) return false;
   // Frameworks listen on the element that holds the whole app.
-  const fillsView = () => box.width * box.height > (innerWidth * innerHeight) / 2;
-  return isOperated && (!element.firstElementChild || !fillsView());
+  const { left, top, right, bottom } = look.box;
+  const fillsView = (right - left) * (bottom - top) > (innerWidth * innerHeight) / 2;
+  return !isPage(element) && !(element.firstElementChild && fillsView);
 }
 
 /**

@@ -91,7 +91,7 @@ function markdownOf(node) {
     const address = node.href.replaceAll("(", "%28").replaceAll(")", "%29");
     inline = marked(text, (core) => `[${core}](${address})`);
   }
-  if (isInline(style)) return inline;
+  if (isInline(style.display)) return inline;
   return style.display.startsWith("inline") ? ` ${inline} ` : block(inline);
 }
 

@@ -85,8 +85,7 @@ function nativeName(element, trail) {
   if (tag === "option" || tag === "optgroup")
     return /** @type {HTMLOptionElement} */ (element).label;
   const captionTag = CAPTIONS.get(tag);
-  const caption =
-    captionTag && [...element.children].find((child) => child.localName === captionTag);
+  const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
   if (!caption) return "";
   return tag === "svg" ? (caption.textContent ?? "") : textOf(caption, trail);
 }
@@ -114,12 +113,12 @@ function textOf(element, trail) {
   if (text) return ` ${text} `;
   const isOpaque = FIELDS.has(role) || (!trail.isReferred && hidesContent(role));
   const content = isOpaque ? "" : contentOf(element, trail, style);
-  const joins = isInline(style) && style.display !== "contents";
+  const joins = isInline(style.display) && style.display !== "contents";
   if (content.trim()) return joins ? content : ` ${content} `;
   const takesTitle = trail.isReferred || role !== "";
   const title =
     takesTitle && (element.getAttribute("title") ?? element.getAttribute("placeholder"));
-  return title ? ` ${title} ` : isInline(style) ? content : " ";
+  return title ? ` ${title} ` : isInline(style.display) ? content : " ";
 }
 
 /** @param {Element} element @param {string} role @param {Trail} trail */
@@ -177,7 +176,7 @@ function generated(element, pseudo) {
   const alternative = tokens.indexOf("/");
   const strings = tokens.slice(alternative + 1).filter((token) => token.startsWith('"'));
   const text = strings.map((token) => unescapeCss(token.slice(1, -1))).join("");
-  return isInline(style) && alternative < 0 ? text : ` ${text} `;
+  return isInline(style.display) && alternative < 0 ? text : ` ${text} `;
 }
 
 /** @param {string} text */

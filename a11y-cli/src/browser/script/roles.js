@@ -63,8 +63,9 @@ export function roleOf(element) {
 
 /** @param {Element} element */
 export function isEditingHost(element) {
-  if (!element.hasAttribute("contenteditable") && element !== document.body) return false;
-  const parent = element === document.body ? null : element.parentElement;
+  const isBody = element.localName === "body";
+  if (!isBody && !element.hasAttribute("contenteditable")) return false;
+  const parent = isBody ? null : element.parentElement;
   return element instanceof HTMLElement && element.isContentEditable && !parent?.isContentEditable;
 }
 

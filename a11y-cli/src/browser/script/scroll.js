@@ -1,6 +1,7 @@
 // Scrolling the box that a person's wheel would scroll.
 
 import { elementAt, lineageOf } from "./dom.js";
+import { isFixed } from "./look.js";
 import { nodeOf } from "./registry.js";
 
 /** @param {Element} element @param {boolean} isVertical */
@@ -21,9 +22,7 @@ function scrolls(element, isVertical) {
 function mainBox(isVertical) {
   const canScroll = (/** @type {Element} */ element) => scrolls(element, isVertical);
   const central = lineageOf(elementAt(innerWidth / 2, innerHeight / 2));
-  const floating = central.findIndex(
-    (holder) => holder.matches("dialog") || getComputedStyle(holder).position === "fixed",
-  );
+  const floating = central.findIndex((holder) => holder.matches("dialog") || isFixed(holder));
   const inFront = central.slice(0, floating + 1).find(canScroll);
   const known = inFront ?? central.findLast(canScroll);
   if (known) return known;

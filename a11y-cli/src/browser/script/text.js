@@ -1,7 +1,8 @@
 // Runs of text: all that is on one line between two blocks or controls reads as one item.
 
 import { clipped, tidy } from "./dom.js";
-import { overlap } from "./extent.js";
+import { NOWHERE, overlap } from "./extent.js";
+import { boxOf } from "./look.js";
 import { CELLS } from "./roles.js";
 
 /** Bytes of a line besides its text: the quotes and the indentation. */
@@ -35,12 +36,17 @@ export class TextRun {
     const [node] = nodes;
     // A cell's text becomes the cell's, which has bounds of its own.
     const isInCell = CELLS.has(context.parent.role);
-    let box = context.parent.box;
-    if (!isInCell) {
+    let box = isInCell ? context.parent.box : NOWHERE;
+    if (!isInCell && !context.isFar && !context.isHidden) {
       this.range.setStartBefore(node);
       this.range.setEndAfter(nodes.at(-1) ?? node);
-      const measured = this.range.getBoundingClientRect();
-      if (!context.isWhole && this.extent.leavesOut(node, measured, context.clip)) return;
+      const measured = boxOf(this.range);
+      if (
+        !context.isWhole &&
+        !context.isShort &&
+        this.extent.leavesOut(node, measured, context.clip)
+      )
+        return;
       box = overlap(measured, context.clip);
     }
     const name = context.keepsLines ? clipped(text).trimEnd() : tidy(text);

@@ -1,20 +1,20 @@
 // One pass over the rendered page, which gives the elements and runs of text that mean something.
 
 import { columnOf, plainCell } from "./cells.js";
-import { isCollapsed, topContext, within } from "./context.js";
+import { seenPart, topContext, within } from "./context.js";
 import {
   childrenOf,
   descend,
   isFoldedAway,
   isFrame,
-  isInline,
   isRendered,
   NEVER_SHOWN,
   shadowOf,
   tidy,
 } from "./dom.js";
-import { Extent, isEmpty, isIndivisible, overlap, viewportBox } from "./extent.js";
+import { Extent, isEmpty, isIndivisible, NOWHERE, overlap, viewportBox } from "./extent.js";
 import { describe, invitesClicks, placeOfRow } from "./items.js";
+import { boxOf, Look } from "./look.js";
 import { singledOut, suspect } from "./registry.js";
 import { CELLS, COLLECTIONS, FIELDS, isControl, ROWS, roleOf } from "./roles.js";
 import { watchShadow } from "./settle.js";
@@ -31,7 +31,6 @@ const CELL_OVERHEAD = " | ".length;
 /** More than this many controls inside an element with a listener mean that it listens for them. */
 const MOST_CONTROLS_IN_A_CARD = 3;
 const PRUNED_WHEN_UNNAMED = ["img", "group", "listitem", "status", "alert", "tabpanel"];
-const EVERYWHERE = { left: -1e8, top: -1e8, right: 1e8, bottom: 1e8 };
 
 export class Walk {
   controls = 0;
@@ -43,7 +42,6 @@ export class Walk {
   /** @param {import("./extent.js").Request} request @param {boolean} isWhole */
   constructor(request, isWhole) {
     this.extent = new Extent(request, isWhole);
-    this.view = request.unclipped ? EVERYWHERE : viewportBox();
     /** @type {Item} */
     this.root = {
       node: document,
@@ -55,7 +53,7 @@ export class Walk {
     };
     const context = topContext(
       this.root,
-      this.view,
+      this.extent.view,
       request.hidden,
       this.extent.under === document,
     );
@@ -69,75 +67,87 @@ export class Walk {
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || this.moved.has(element) || this.extent.overflows()) return;
     if (tag === "br") return this.text.end(outer);
-    const cell =
-      tag === "td" && !isHidden && element !== this.extent.under && plainCell(element, outer);
-    if (cell) {
-      this.text.end(outer);
-      this.extent.spent += cell.name.length + CELL_OVERHEAD;
-      return void outer.parent.children.push(cell);
-    }
-    const box = element.getBoundingClientRect();
-    if (!outer.isWhole && this.extent.leavesOut(element, box, outer.clip)) {
-      // What is fixed escapes the box that scrolls around it.
-      const escapes = outer.clipper && !isEmpty(overlap(box, this.view));
-      if (!escapes || getComputedStyle(element).position !== "fixed") return;
-    }
-    const style = getComputedStyle(element);
-    if (standInFor(element)) return;
-    if (isHidden || style.display === "none" || isCollapsed(element, style, box)) {
-      if (!outer.takesHidden || (tag === "input" && element.getAttribute("type") === "hidden"))
-        return;
+    const look = new Look(element);
+    if (tag === "td" && !isHidden && this.readPlainCell(look, outer)) return;
+    if (this.isMereStroke(look, outer, isHidden)) return;
+    if (isHidden ? !outer.takesHidden : this.isOutOfReach(look, outer)) return;
+    if (tag === "input" && (standInFor(element) || element.getAttribute("type") === "hidden"))
+      return;
+    if (isHidden || look.display === "none" || look.isCollapsed) {
+      if (!outer.takesHidden) return;
       // A row's text is its identity, which must not depend on whether hidden parts are read.
       if (!outer.isHidden && outer.afterRow) return void outer.afterRow.push(element);
       isHidden = true;
     }
 
-    const context = within(outer, element, style, box, this.view);
-    context.isHidden = isHidden;
+    const context = isHidden ? { ...outer, isHidden } : within(outer, look, this.extent);
+    context.keepsLines ||= tag === "pre";
     if (element === this.extent.under) Object.assign(context, { takesHidden: true, isWhole: true });
-    const isVisible = isHidden || style.visibility === "visible";
+    const isVisible = isHidden || look.style.visibility === "visible";
     const role = isVisible ? roleOf(element) : "";
-    const isClickable =
-      isVisible && !isHidden && !isControl(role) && invitesClicks(element, outer, context, box);
+    const isClickable = isVisible && !isHidden && !isControl(role) && invitesClicks(look, outer);
     const isSingledOut = element === this.extent.target && singledOut.has(element);
-    if (tag.includes("-") || (tag === "div" && box.height && !element.firstChild)) suspect(element);
-    if (
-      element instanceof HTMLLabelElement &&
-      element.control &&
-      this.readLabel(element, element.control, context, box)
-    ) {
-      if (!isSingledOut) return this.visitChildren(element, context, isVisible);
-    }
+    const isHollow =
+      tag === "div" && !isHidden && !element.firstChild && look.box.bottom > look.box.top;
+    if (tag.includes("-") || isHollow) suspect(element);
+    if (tag === "label" && this.readLabel(look, context) && !isSingledOut)
+      return this.visitChildren(element, context, isVisible);
 
     if (role || isClickable || isSingledOut) {
       this.text.end(outer);
-      this.readItem(
-        element,
-        role,
-        context,
-        overlap(box, style.position === "fixed" ? this.view : outer.clip),
-        isClickable,
-        isSingledOut,
-      );
-    } else if (isInline(style) && isHidden === outer.isHidden) {
+      const box = isHidden ? NOWHERE : seenPart(look, outer, this.extent.view);
+      this.readItem(element, role, context, box, isClickable, isSingledOut);
+    } else if (look.isInline && isHidden === outer.isHidden) {
       this.visitChildren(element, context, isVisible);
     } else {
       this.text.end(outer);
-      this.visitChildren(element, context, isVisible && style.contentVisibility !== "hidden");
+      this.visitChildren(element, context, isVisible && look.style.contentVisibility !== "hidden");
       this.text.end(context);
     }
   }
 
+  /** @param {Look} look @param {Context} outer */
+  isOutOfReach(look, outer) {
+    if (this.extent.isWhole || outer.isWhole || (outer.isShort && look.staysInPlace)) return false;
+    if (!this.extent.leavesOut(look.element, look.box, outer.clip)) return false;
+    // What is fixed escapes the box that scrolls around it.
+    const escapes = outer.clipper && !isEmpty(overlap(look.box, this.extent.view));
+    return !escapes || look.style.position !== "fixed";
+  }
+
+  /** A drawing has thousands. @param {Look} look @param {Context} outer @param {boolean} isHidden */
+  isMereStroke(look, outer, isHidden) {
+    const { element } = look;
+    if (!(element instanceof SVGGeometryElement) || element === this.extent.target) return false;
+    return (
+      !element.firstChild &&
+      !element.hasAttribute("role") &&
+      (isHidden || !invitesClicks(look, outer))
+    );
+  }
+
+  /** False if it is not one. @param {Look} look @param {Context} row */
+  readPlainCell(look, row) {
+    const cell = look.element !== this.extent.under && plainCell(look, row);
+    if (!cell) return false;
+    this.text.end(row);
+    this.extent.spent += cell.name.length + CELL_OVERHEAD;
+    row.parent.children.push(cell);
+    return true;
+  }
+
   /**
    * A label's text is its control's name. True if the control gets a line.
-   * @param {HTMLLabelElement} label @param {HTMLElement} control @param {Context} context @param {DOMRect} box
+   * @param {Look} look @param {Context} context
    */
-  readLabel(label, control, context, box) {
-    const standsIn = standInFor(control) === label;
+  readLabel(look, context) {
+    const control = look.element instanceof HTMLLabelElement && look.element.control;
+    if (!control) return false;
+    const standsIn = standInFor(control) === look.element;
     if (!standsIn && !isRendered(control) && !context.isHidden) return false;
     this.text.end(context);
     if (standsIn)
-      this.readItem(control, roleOf(control), { ...context }, overlap(box, context.clip));
+      this.readItem(control, roleOf(control), { ...context }, overlap(look.box, context.clip));
     context.isMuted ||=
       !control.hasAttribute("aria-label") && !control.hasAttribute("aria-labelledby");
     context.hasHand = true;
@@ -197,7 +207,7 @@ export class Walk {
       !element.contains(list) &&
       element.compareDocumentPosition(list) & Node.DOCUMENT_POSITION_FOLLOWING
     ) {
-      this.visit(list, { ...inner, isMuted: false, clip: this.view, clipper: null });
+      this.visit(list, { ...inner, isMuted: false, clip: this.extent.view, clipper: null });
       this.moved.add(list);
     }
 
@@ -220,7 +230,7 @@ export class Walk {
       return;
     for (const option of select.options) {
       if (option.hidden) continue;
-      const box = overlap(option.getBoundingClientRect(), context.clip);
+      const box = overlap(boxOf(option), context.clip);
       const { item } = describe(option, "option", box, isClosed || context.isHidden, false);
       context.parent.children.push({ ...item, index: option.index });
       this.extent.spent += item.name.length + LINE_OVERHEAD;
@@ -232,6 +242,7 @@ export class Walk {
     const shadow = shadowOf(element);
     if (shadow) watchShadow(shadow);
     const tag = element.localName;
+    if (context.isMuted && !shadow && tag !== "slot" && !element.firstElementChild) return;
     const namesParent = tag === "legend" || tag === "caption";
     if (namesParent && tidy(element.textContent ?? "") === context.parent.name)
       context = { ...context, isMuted: true };

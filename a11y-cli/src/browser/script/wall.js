@@ -13,6 +13,7 @@ import {
   providerLinks,
   selectIn,
 } from "./gates.js";
+import { isFixed } from "./look.js";
 import { watchedRoots } from "./settle.js";
 
 /** @typedef {import("./gates.js").Gate} Gate */
@@ -95,7 +96,6 @@ function hasLittleElse(form, room, holders = []) {
 function liesOverPage(element) {
   const holders = [element, ...holdersOf(element)];
   if (holders.some((holder) => holder.matches(":modal, [aria-modal=true]"))) return true;
-  const isFixed = (/** @type {Element} */ it) => getComputedStyle(it).position === "fixed";
   const layer = holders.find(isFixed);
   if (!layer || holders.some(isMargin)) return false;
   const hitAt = (/** @type {number} */ part) =>
