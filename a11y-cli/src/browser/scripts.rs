@@ -62,6 +62,8 @@ requests! {
         unclipped: bool,
         /// Read wherever it is.
         target: Option<NodeId>,
+        /// Whether all is left out but the target, what holds it and the row that it is in.
+        only_target: bool,
         /// Read whole, with what is hidden in it.
         under: Option<NodeId>,
         rows: Option<Rows>,
@@ -83,6 +85,7 @@ requests! {
     "changed" Changed { patience: u64 } -> ();
     "settle" Settle { patience: u64, most: u64 } -> bool;
     "frames" Frames {} -> ();
+    "cancelTimers" CancelTimers {} -> ();
 
     "aim" Aim { node: NodeId, purpose: Purpose } -> Reach;
     "through" Through { node: NodeId, x: f64, y: f64, purpose: Purpose } -> Reach;

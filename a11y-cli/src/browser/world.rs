@@ -70,8 +70,7 @@ impl World {
         let api = outcome("our script", api.await)?.object_id.ok_or(CdpError::Gone)?;
         let object_id = outcome("our script", document.await)?.object_id.ok_or(CdpError::Gone)?;
         let in_own_world = async {
-            let backend_node_id =
-                session.call(DescribeNode { object_id, depth: 0, pierce: false }).await?.node.backend_node_id;
+            let backend_node_id = session.call(DescribeNode { object_id, pierce: false }).await?.node.backend_node_id;
             session.call(ResolveNode { backend_node_id, execution_context_id: None }).await
         };
         let document = in_own_world.await.ok().and_then(|it| it.object.object_id).ok_or(CdpError::Gone)?;
@@ -133,7 +132,7 @@ impl World {
     async fn describe(&self, function: &'static str, argument: NodeId) -> Result<DomNode, CdpError> {
         let object = self.invoke("describe", function, vec![Argument::Value(argument.into())]).await?;
         let object_id = object.object_id.ok_or(CdpError::Gone)?;
-        let described = self.session.call(DescribeNode { object_id: object_id.clone(), depth: 0, pierce: true });
+        let described = self.session.call(DescribeNode { object_id: object_id.clone(), pierce: true });
         self.session.tell(Release { object_id });
         Ok(described.await?.node)
     }

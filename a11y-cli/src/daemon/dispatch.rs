@@ -73,9 +73,7 @@ impl Dispatcher {
             }
             let sends_input = matches!(browse.command, BrowserCommand::Act(_) | BrowserCommand::Upload(_));
             let _turn = if sends_input { Some(in_turn(self.turn.read(), deadline).await?) } else { None };
-            return Ok(Reply::InBrowser(
-                self.browsers.serve(desktop.display(), client, caller, &browse, deadline).await.into(),
-            ));
+            return Ok(Reply::InBrowser(self.browsers.serve(desktop, client, caller, &browse, deadline).await.into()));
         }
         Ok(match &request.command {
             Command::Browser(_) => unreachable!("the browser claims its own commands"),

@@ -83,6 +83,10 @@ impl Desktop {
         &self.display
     }
 
+    pub fn window_events(&self) -> tokio::sync::watch::Receiver<Event> {
+        self.window_events.clone()
+    }
+
     /// Returns when the display has gone.
     pub async fn ended(&self) {
         let _ = self.window_events.clone().wait_for(|event| *event == Event::Disconnected).await;

@@ -111,7 +111,7 @@ impl Errand<'_> {
     }
 
     async fn in_browser(&self, browse: &Browse) -> InBrowser {
-        self.browsers.serve(self.desktop.display(), self.client, self.caller, browse, self.deadline.share(0.8)).await
+        self.browsers.serve(self.desktop, self.client, self.caller, browse, self.deadline.share(0.8)).await
     }
 
     /// Adds the tab that was handed over, as it is now.

@@ -7,18 +7,26 @@ fn a_ref_stays_with_its_element_and_dies_with_its_page() {
     let (web, page) = Web::showing(
         "<p id=p onclick='log.push(event.target.textContent)'><button>A</button><button>B</button><button>C</button></p>
          <table><tr><th>Who<tr><td id=who>Ann<td><button onclick='log.push(who.textContent)'>Edit</button></table>
-         <a href='?again'>Again</a>",
+         <a href='?again'>Again</a> <p><span id=beside></span> <input id=bare onclick='log.push(0)'>",
     );
     let [a, b, c, edit] = ["A", "B", "C", "Edit"].map(|name| ref_in(&page, &format!("button \"{name}\"")));
-    web.eval(
-        "p.children[0].remove(); p.children[1].textContent = 'D'; who.textContent = 'Bob';
-              p.insertAdjacentHTML('afterbegin', '<button>A</button>')",
-    );
+    let change = "p.children[0].remove(); p.children[1].textContent = 'D'; who.textContent = 'Bob';
+        p.insertAdjacentHTML('afterbegin', '<button>A</button>'); beside.textContent = 'Sum:'";
+    web.eval(change);
     // With no `browser` in front, too.
     assert_has(&web.desktop.ok(&["click", &b]), &[&format!("ok click {b} via cdp")]);
     web.run(&["click", &a]).fails("stale_ref");
     assert_has(&web.run(&["click", &c]).fails("stale_ref"), &["it is now", "button \"D\""]);
     web.run(&["click", &edit]).fails("stale_ref");
+    assert_eq!(web.log(), "B");
+    // An action that lists no changes reads less, and refuses the same.
+    let again = web.ok(&["navigate", &web.url("index.html")]);
+    let [a, b, c, edit, bare] = ["\"A\"", "\"B\"", "\"C\"", "\"Edit\"", "textbox"].map(|text| ref_in(&again, text));
+    web.eval(change);
+    for changed in [&a, &c, &edit, &bare] {
+        web.run(&["click", changed, "--no-wait"]).fails("stale_ref");
+    }
+    web.ok(&["click", &b, "--no-wait"]);
     assert_eq!(web.log(), "B");
 
     // A ref goes to its own tab, not to the current one.
@@ -28,13 +36,17 @@ fn a_ref_stays_with_its_element_and_dies_with_its_page() {
     web.run(&["click", &b, "--tab", "t2"]).fails("invalid");
     web.ok(&["tab", "select", "t1"]);
 
-    assert_has(&web.ok(&["click", &ref_in(&page, "link \"Again\"")]), &["+   ", "button \"B\"", "?again"]);
+    assert_has(&web.ok(&["click", &ref_in(&again, "link \"Again\"")]), &["+   ", "button \"B\"", "?again"]);
     web.run(&["click", &b]).fails("stale_ref");
     web.ok(&["back"]);
     web.desktop.run(&["click", &b]).fails("stale_ref");
     assert_has(&web.run(&["click", "--selector", "button"]).fails("ambiguous"), &["button \"B\""]);
     web.run(&["click", "--selector", "#none"]).fails("not_found");
     web.run(&["click", "--selector", "a["]).fails("invalid");
+    web.eval("document.body.insertAdjacentHTML('beforeend', '<i hidden>1</i><i hidden>2</i>')");
+    web.run(&["wait", "300", "--selector", "i"]).fails("timeout");
+    web.eval("setTimeout(() => document.querySelector('i').hidden = false, 100)");
+    web.ok(&["wait", "60000", "--selector", "i"]);
 }
 
 #[test]
@@ -96,6 +108,16 @@ fn buttons_counts_hover_menus_and_both_kinds_of_drag_arrive_as_a_persons_would()
     web.ok(&["mouse", "move", &zone]);
     web.ok(&["mouse", "up"]);
     assert_eq!(web.log(), "up true 1");
+
+    web.visit(
+        "details",
+        "<input id=field onpointerdown='log.push(event.pressure)' onkeydown='log.push(event.code, event.location)'>
+         <button accesskey=s onclick='log.push(`saved`)'>Save</button>",
+    );
+    web.ok(&["click", "--selector", "#field"]);
+    web.ok(&["key", "alt+q", "NumpadEnter", "alt+s"]);
+    assert_eq!(web.log(), "0.5 AltLeft 1 KeyQ 0 NumpadEnter 3 AltLeft 1 saved KeyS 0");
+    assert_eq!(web.eval("field.value.length"), "0");
 }
 
 #[test]

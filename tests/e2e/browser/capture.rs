@@ -32,7 +32,18 @@ fn a_tab_is_captured_behind_another_or_minimised_and_never_too_large() {
     assert_ne!(std::fs::read(marked["path"].as_str().unwrap()).unwrap(), plain);
     assert_eq!(middle_of(&web, &marked), "100");
 
-    web.desktop.ok(&["window", "minimize", &ref_in(&web.desktop.ok(&["windows"]), "window")]);
+    // The zoom is the site's, so the tab behind has it too.
+    let window = ref_in(&web.desktop.ok(&["windows"]), "window");
+    let zoom = |chord: &str, ratio: &str| {
+        web.desktop.ok(&["window", "activate", &window]);
+        web.desktop.ok(&["key", chord]);
+        await_eq(|| web.eval("devicePixelRatio.toFixed(1)"), ratio);
+    };
+    zoom("ctrl+=", "1.1");
+    assert_eq!(middle_of(&web, &web.json(&["screenshot", "--selector", "#last"])), "010");
+    zoom("ctrl+0", "1.0");
+
+    web.desktop.ok(&["window", "minimize", &window]);
     let element = web.json(&["screenshot", "--selector", "#last"]);
     assert_eq!((&element["width"], &element["height"]), (&300.into(), &200.into()), "{element}");
     assert_eq!(middle_of(&web, &element), "010");

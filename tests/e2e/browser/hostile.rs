@@ -49,11 +49,24 @@ fn a_huge_deep_or_restless_page_gets_a_bounded_and_truthful_answer() {
 }
 
 #[test]
-fn a_page_in_a_busy_loop_holds_up_nothing_else_and_can_be_closed() {
+fn a_page_in_a_busy_loop_holds_up_nothing_else_and_can_be_left_or_closed() {
     let (web, _) = Web::showing("<button>Calm</button>");
-    let busy = web.serve("busy", "<button onclick='for (;;);'>Hang</button>").replace("127.0.0.1", "localhost");
-    let button = ref_in(&web.ok(&["open", &busy]), "button");
-    await_eq(|| web.run(&["click", &button, "--timeout", "2000"]).stderr.contains("is not responding"), true);
+    let busy = "<button onclick='for (;;);'>Hang</button> <button onclick='setInterval(() => { for (;;); }, 300)'>Again</button>";
+    let busy = web.serve("busy", busy).replace("127.0.0.1", "localhost");
+    let hang = |page: &str, name: &str| {
+        let button = ref_in(page, name);
+        await_eq(|| web.run(&["click", &button, "--timeout", "4000"]).stderr.contains("is not responding"), true);
+    };
+    hang(&web.ok(&["open", &busy]), "Hang");
+    // It is known to be stuck by now, so the hour is not waited out.
+    assert_has(&web.run(&["eval", "1", "--timeout", "3600000"]).fails("app_unresponsive"), &["browser reload"]);
+    let page = web.ok(&["reload"]);
+    assert_has(&page, &["its script was stopped"]);
+    hang(&page, "Again");
+    let page = web.ok(&["navigate", &format!("{busy}?next")]);
+    assert_eq!(web.eval("location.search + log.length"), "?next0");
+
+    hang(&page, "Hang");
     assert_has(&web.ok(&["snapshot", "--tab", "t1"]), &["\"Calm\""]);
     assert_has(&web.ok(&["tabs"]), &["busy.html"]);
     assert_has(&web.ok(&["tab", "close"]), &["the current tab is now t1"]);

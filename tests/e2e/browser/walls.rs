@@ -56,8 +56,23 @@ fn a_wall_is_in_every_reply_for_as_long_as_it_stands() {
     // The browser's own prompt is on the desktop.
     assert_has(&web.ok(&["open", &web.url("basic")]), &["# needs_user http_auth: "]);
     assert_eq!(web.json(&["tab", "select", "t3", "--show"])["challenge"], "http_auth");
-    web.desktop.ok(&["fill", &web.desktop.reference("textbox \"Username\""), "ann"]);
-    web.desktop.ok(&["fill", &web.desktop.reference("textbox \"Password\""), PASSWORD]);
-    web.desktop.ok(&["click", &web.desktop.reference("button \"Sign in\"")]);
-    assert_lacks(&web.ok(&["wait", "--text", "Welcome, ann"]), &["needs_user"]);
+    let sign_in = || {
+        web.desktop.ok(&["fill", &web.desktop.reference("textbox \"Username\""), "ann"]);
+        web.desktop.ok(&["fill", &web.desktop.reference("textbox \"Password\""), PASSWORD]);
+        web.desktop.ok(&["click", &web.desktop.reference("button \"Sign in\"")]);
+        assert_lacks(&web.ok(&["wait", "--text", "Welcome, ann"]), &["needs_user"]);
+    };
+    sign_in();
+
+    // A frame raises it too, on an origin that has not been given the password.
+    let framed =
+        web.serve("framed", "<p>Outer<iframe id=inner src=basic></iframe>").replace(&web.ports[0], &web.ports[1]);
+    let is_prompting = || web.json(&["title"])["challenge"] == "http_auth";
+    web.ok(&["navigate", &framed]);
+    await_eq(is_prompting, true);
+    web.eval("inner.remove()");
+    await_eq(is_prompting, false);
+    web.ok(&["reload"]);
+    await_eq(is_prompting, true);
+    sign_in();
 }

@@ -32,7 +32,7 @@ impl From<CdpError> for Error {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Outgoing<'a, M> {
-    id: u32,
+    id: i32,
     method: &'static str,
     params: M,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,7 +43,7 @@ struct Outgoing<'a, M> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Incoming<'a> {
-    id: Option<u32>,
+    id: Option<i32>,
     method: Option<&'a str>,
     session_id: Option<&'a str>,
     #[serde(borrow)]
@@ -69,8 +69,8 @@ pub type Relay = mpsc::UnboundedSender<String>;
 
 pub struct Connection {
     outgoing: RefCell<Option<mpsc::UnboundedSender<String>>>,
-    last_id: Cell<u32>,
-    pending: RefCell<HashMap<u32, Pending>>,
+    last_id: Cell<i32>,
+    pending: RefCell<HashMap<i32, Pending>>,
     pub relays: RefCell<HashMap<String, Relay>>,
 }
 
@@ -142,8 +142,7 @@ impl Session {
     /// Sends at once, not when polled, so calls arrive in the order in which they are written.
     pub fn call<M: Method>(&self, params: M) -> impl Future<Output = Result<M::Output, CdpError>> + use<M> {
         let connection = &self.connection;
-        // The protocol's ids are 32-bit signed numbers.
-        let id = connection.last_id.get() % i32::MAX as u32 + 1;
+        let id = connection.last_id.get() % i32::MAX + 1;
         connection.last_id.set(id);
         let message = Outgoing { id, method: M::NAME, params, session_id: self.id.as_deref() };
         let (answer, answered) = oneshot::channel();

@@ -34,11 +34,11 @@ events! {
     "Inspector.targetReloadedAfterCrash" Revived(IgnoredAny),
     "Page.javascriptDialogOpening" DialogOpened(Dialog),
     "Page.javascriptDialogClosed" DialogClosed(DialogClosed),
-    "Page.frameRequestedNavigation" NavigationRequested(InFrame),
+    "Page.frameRequestedNavigation" NavigationRequested(NavigationRequested),
     "Page.frameStartedNavigating" | "Page.frameStartedLoading" NavigationStarted(InFrame),
     "Page.frameNavigated" Committed(Committed),
     "Page.navigatedWithinDocument" | "Page.frameStoppedLoading" NavigationEnded(InFrame),
-    "Page.frameDetached" FrameDetached(InFrame),
+    "Page.frameDetached" FrameDetached(FrameDetached),
     "Network.requestWillBeSent" RequestSent(RequestSent),
     "Network.responseReceived" Responded(Responded),
     "Network.loadingFinished" | "Network.loadingFailed" RequestEnded(RequestEnded),
@@ -50,6 +50,7 @@ events! {
     "Browser.downloadWillBegin" DownloadBegun(DownloadBegun),
     "Browser.downloadProgress" DownloadProgress(DownloadProgress),
     "Fetch.requestPaused" Paused(Paused),
+    "Fetch.authRequired" AuthRequired(AuthRequired),
 }
 
 records! {
@@ -67,10 +68,12 @@ records! {
     Dialog { r#type: String, message: String, #[serde(default)] default_prompt: String }
     DialogClosed { result: bool }
     InFrame { frame_id: String }
+    NavigationRequested { frame_id: String, disposition: String }
+    FrameDetached { frame_id: String, reason: String }
     Committed { frame: Frame }
     Frame { id: String, unreachable_url: Option<String> }
     RequestSent { request_id: String, r#type: Option<String>, frame_id: Option<String> }
-    Responded { request_id: String, response: Response }
+    Responded { request_id: String, r#type: String, frame_id: Option<String>, response: Response }
     Response { status: u16, headers: HashMap<String, String> }
     RequestEnded { request_id: String, error_text: Option<String> }
     ConsoleCall { r#type: String, args: Vec<RemoteObject> }
@@ -89,6 +92,8 @@ records! {
         #[serde(default)]
         response_headers: Vec<Header>,
     }
+    AuthRequired { request_id: String, frame_id: String, auth_challenge: AuthChallenge }
+    AuthChallenge { source: Option<String> }
     PausedRequest { url: String }
     RemoteObject {
         r#type: String,

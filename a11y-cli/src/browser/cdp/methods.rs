@@ -41,6 +41,7 @@ requests! {
     "Page.navigateToHistoryEntry" GoToEntry { entry_id: i64 } -> Nothing;
     "Page.createIsolatedWorld" CreateWorld { frame_id: String, world_name: String } -> NewWorld;
     "Page.handleJavaScriptDialog" HandleDialog { accept: bool, prompt_text: String } -> Nothing;
+    "Page.getLayoutMetrics" GetMetrics {} -> Metrics;
     "Page.printToPDF" PrintToPdf { print_background: bool } -> Data;
     "Page.captureScreenshot" Capture {
         format: &'static str,
@@ -55,6 +56,8 @@ requests! {
     "Runtime.runIfWaitingForDebugger" Resume {} -> Nothing;
     "Runtime.queryObjects" QueryObjects { prototype_object_id: String } -> Objects;
     "Runtime.releaseObject" Release { object_id: String } -> Nothing;
+    "Runtime.releaseObjectGroup" ReleaseGroup { object_group: &'static str } -> Nothing;
+    "Runtime.terminateExecution" Terminate {} -> Nothing;
     #[derive(Default)]
     "Runtime.evaluate" Evaluate {
         expression: String,
@@ -75,7 +78,7 @@ requests! {
         await_promise: bool,
     } -> Evaluated;
 
-    "DOM.describeNode" DescribeNode { object_id: String, depth: i32, pierce: bool } -> Described;
+    "DOM.describeNode" DescribeNode { object_id: String, pierce: bool } -> Described;
     "DOM.resolveNode" ResolveNode {
         backend_node_id: i64,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,10 +89,16 @@ requests! {
     "DOM.setFileInputFiles" SetFiles { backend_node_id: i64, files: Vec<PathBuf> } -> Nothing;
     "DOMDebugger.getEventListeners" GetListeners { object_id: String, depth: i32, pierce: bool } -> Listeners;
     "Log.enable" EnableLog {} -> Nothing;
-    "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32 } -> Nothing;
+    "Network.enable" EnableNetwork {
+        max_total_buffer_size: u32,
+        max_resource_buffer_size: u32,
+        /// With 0, every request's whole body would come with its event.
+        max_post_data_size: u32,
+    } -> Nothing;
     "Network.setCookie" SetCookie { name: &'static str, value: &'static str, url: &'static str } -> Nothing;
     "Network.deleteCookies" DeleteCookies { name: &'static str, url: &'static str } -> Nothing;
-    "Fetch.enable" EnableFetch { patterns: [RequestPattern; 1] } -> Nothing;
+    "Fetch.enable" EnableFetch { patterns: [RequestPattern; 1], handle_auth_requests: bool } -> Nothing;
+    "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: AuthAnswer } -> Nothing;
     "Fetch.continueRequest" ContinueRequest { request_id: String } -> Nothing;
     "Fetch.continueResponse" ContinueResponse {
         request_id: String, response_code: u16, response_headers: Vec<Header>,
@@ -108,6 +117,7 @@ requests! {
         button: &'static str,
         buttons: u8,
         click_count: u8,
+        force: f64,
         delta_x: f64,
         delta_y: f64,
     } -> Nothing;
@@ -118,7 +128,11 @@ requests! {
         key: String,
         code: String,
         text: String,
+        unmodified_text: String,
         windows_virtual_key_code: u32,
+        /// 1 for the left one of a pair.
+        location: u8,
+        is_keypad: bool,
     } -> Nothing;
 }
 
@@ -134,6 +148,12 @@ impl AutoAttach {
 #[serde(rename_all = "camelCase")]
 pub struct RequestPattern {
     pub request_stage: &'static str,
+    pub resource_type: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AuthAnswer {
+    pub response: &'static str,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -148,7 +168,7 @@ pub enum Argument {
     ObjectId(String),
 }
 
-/// In CSS pixels from the top left of the document.
+/// From the top left of the document, in CSS pixels times the page's zoom.
 #[derive(Clone, Debug, Serialize)]
 pub struct Clip {
     pub x: f64,
@@ -178,6 +198,8 @@ records! {
     Navigated { error_text: Option<String>, #[serde(default)] is_download: bool }
     History { current_index: usize, entries: Vec<HistoryEntry> }
     HistoryEntry { id: i64, url: String }
+    Metrics { css_visual_viewport: VisualViewport }
+    VisualViewport { zoom: Option<f64> }
     Data { data: String }
     Evaluated { result: RemoteObject, exception_details: Option<ExceptionDetails> }
     Described { node: DomNode }

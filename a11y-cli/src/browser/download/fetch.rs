@@ -45,7 +45,8 @@ impl Instance {
     pub async fn fetch(&self, url: &Url) -> Result<Fetched> {
         let mut stage = self.backstages.open(&self.session).await?;
         let session = stage.session.clone();
-        session.call(EnableFetch { patterns: [RequestPattern { request_stage: "Response" }] }).await?;
+        let response = RequestPattern { request_stage: "Response", resource_type: "Document" };
+        session.call(EnableFetch { patterns: [response], handle_auth_requests: false }).await?;
         let (mut is_redirected, mut page_instead, mut at) = (false, None, url.to_string());
         let mut navigating = std::pin::pin!(session.call(Navigate { url: url.to_string() }));
         let navigated = loop {

@@ -6,7 +6,7 @@ use a11y_display::{Format, Point, Rect, label_png};
 
 use super::read::Wish;
 use super::{Element, Page};
-use crate::browser::cdp::methods::{Capture, Clip, Data, PrintToPdf};
+use crate::browser::cdp::methods::{Capture, Clip, Data, GetMetrics, PrintToPdf};
 use crate::browser::scripts::{GetBox, GetViewport, Purpose};
 use crate::client::Client;
 use crate::command::{Caller, Handle, Image, Screenshot};
@@ -62,18 +62,18 @@ impl Page {
 
         let scale = (f64::from(request.max_size) / (f64::from(area.width.max(area.height)) * view.ratio)).min(1.0);
         let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(f64::from);
+        let mut clip = None;
+        if area != viewport || scale < 1.0 {
+            let zoom = self.tab.call(GetMetrics {}).await?.css_visual_viewport.zoom.unwrap_or(1.0);
+            let [x, y, width, height] = [x + view.x, y + view.y, width, height].map(|edge| edge * zoom);
+            clip = Some(Clip { x, y, width, height, scale });
+        }
         let capture = Capture {
             format: if format == Format::Png || request.annotate { "png" } else { "jpeg" },
             quality: JPEG_QUALITY,
             optimize_for_speed: true,
             capture_beyond_viewport: is_beyond,
-            clip: (area != viewport || scale < 1.0).then_some(Clip {
-                x: x + view.x,
-                y: y + view.y,
-                width,
-                height,
-                scale,
-            }),
+            clip,
         };
         let capture = deadline.share(0.9).run(self.tab.call(capture)).await.ok_or_else(|| {
             Code::Timeout

@@ -1,7 +1,6 @@
 //! `content`, `html` and `console`: a page as text.
 
 use std::rc::Rc;
-use std::time::Duration;
 
 use super::{Element, Page};
 use crate::browser::scripts::{Html, Markdown, Mask, NodeId, Piece};
@@ -11,8 +10,6 @@ use crate::command::{BrowserReply, Extract};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 use crate::observe;
-
-const PATIENCE_FOR_FRAME: Duration = Duration::from_secs(3);
 
 impl Page {
     pub async fn content(&self, client: &Client, request: &Extract, deadline: Deadline) -> Result<BrowserReply> {
@@ -46,9 +43,8 @@ impl Page {
             text += &match piece {
                 Piece::Text(text) => text,
                 Piece::Frame(frame) => {
-                    let inner =
-                        async { Box::pin(self.markdown(&self.inside(world, frame).await?, None, deadline)).await };
-                    let inner = deadline.share(0.5).within(PATIENCE_FOR_FRAME).run(inner).await.and_then(Result::ok);
+                    let write = async |inner| Box::pin(self.markdown(&inner, None, deadline)).await;
+                    let inner = self.in_frame(world, frame, deadline, write).await;
                     inner.unwrap_or_else(|| "(a frame that could not be read)".into())
                 }
             };
@@ -79,7 +75,7 @@ impl Page {
             deadline.share(0.3).run(masking).await.and_then(Result::ok)
         };
         // The page's answer comes after every message that it logged before. A stopped page still has a console.
-        let is_answering = mask("").await.is_some();
+        let is_answering = self.tab.refuse_if_still_silent(deadline).await.is_ok() && mask("").await.is_some();
         let text = if clear { self.tab.console.take().text() } else { self.tab.console.borrow().text() };
         if is_answering { mask(&text).await.unwrap_or(text) } else { text }
     }

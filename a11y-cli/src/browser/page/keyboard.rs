@@ -56,7 +56,7 @@ fn character_key(character: char, shift: bool) -> KeyEvent {
         key,
         code,
         windows_virtual_key_code,
-        r#type: "",
+        ..KeyEvent::default()
     }
 }
 
@@ -71,15 +71,17 @@ fn named_key(name: &str) -> Result<KeyEvent> {
     })?;
     let key = name.trim_start_matches("Numpad").to_owned();
     let text = if key == "Enter" { "\r" } else { "" }.into();
-    Ok(KeyEvent { key, code: name.into(), text, windows_virtual_key_code, ..KeyEvent::default() })
+    let is_keypad = name.starts_with("Numpad");
+    Ok(KeyEvent { key, code: name.into(), text, is_keypad, windows_virtual_key_code, ..KeyEvent::default() })
 }
 
 fn down(key: &KeyEvent) -> KeyEvent {
-    KeyEvent { r#type: if key.text.is_empty() { "rawKeyDown" } else { "keyDown" }, ..key.clone() }
+    let is_raw = key.text.is_empty() && key.unmodified_text.is_empty();
+    KeyEvent { r#type: if is_raw { "rawKeyDown" } else { "keyDown" }, ..key.clone() }
 }
 
 fn up(key: &KeyEvent) -> KeyEvent {
-    KeyEvent { r#type: "keyUp", text: String::new(), ..key.clone() }
+    KeyEvent { r#type: "keyUp", text: String::new(), unmodified_text: String::new(), ..key.clone() }
 }
 
 pub fn chord_events(chord: &Chord) -> Result<Vec<KeyEvent>> {
@@ -88,8 +90,13 @@ pub fn chord_events(chord: &Chord) -> Result<Vec<KeyEvent>> {
     let mut releases = Vec::new();
     let mut held = 0;
     for (bit, name, windows_virtual_key_code) in MODIFIER_KEYS.into_iter().filter(|(bit, ..)| wanted & bit != 0) {
-        let key =
-            KeyEvent { key: name.into(), code: format!("{name}Left"), windows_virtual_key_code, ..KeyEvent::default() };
+        let key = KeyEvent {
+            key: name.into(),
+            code: format!("{name}Left"),
+            windows_virtual_key_code,
+            location: 1,
+            ..KeyEvent::default()
+        };
         releases.push(KeyEvent { modifiers: held, ..up(&key) });
         held |= bit;
         events.push(KeyEvent { modifiers: held, ..down(&key) });
@@ -100,6 +107,10 @@ pub fn chord_events(chord: &Chord) -> Result<Vec<KeyEvent>> {
             Key::Named(named) => named_key(&named.name())?,
         };
         key.modifiers |= held;
+        if held & !SHIFT == ALT {
+            // An access key is known by this.
+            key.unmodified_text = key.text.clone();
+        }
         if held & !SHIFT != 0 {
             key.text.clear();
         }

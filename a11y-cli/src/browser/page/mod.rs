@@ -4,16 +4,21 @@ mod capture;
 mod drag;
 mod evaluate;
 mod extract;
+mod halt;
 mod keyboard;
 mod perform;
 mod pointer;
 mod read;
+mod scroll;
+mod select;
 mod settle;
 mod transfer;
+mod values;
 mod wall;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Duration;
 
 use a11y_display::Point;
 
@@ -31,6 +36,8 @@ use crate::tree::{ElementId, Node, State};
 
 /// The attributes that `inspect` shows.
 const FACTS: [&str; 9] = ["tag", "id", "class", "type", "href", "src", "placeholder", "min", "max"];
+/// One stuck frame must not keep the rest of the page from being read.
+const PATIENCE_FOR_FRAME: Duration = Duration::from_secs(3);
 
 pub struct Page {
     pub tab: Rc<Tab>,
@@ -41,6 +48,8 @@ pub struct Page {
     acted_in: RefCell<Option<Rc<World>>>,
     pub notices_walls: Cell<bool>,
     has_looked_for_wall: Cell<bool>,
+    /// What was seen may then be too little to hold changes against.
+    has_read_one_element: Cell<bool>,
 }
 
 /// A node and its document.
@@ -56,8 +65,16 @@ fn page_has_gone() -> Error {
 
 impl Page {
     pub fn new(tab: Rc<Tab>, ledger: Rc<Ledger>) -> Self {
-        let (notices, acted_in, has_looked_for_wall) = Default::default();
-        Self { tab, ledger, notices, acted_in, notices_walls: Cell::new(true), has_looked_for_wall }
+        let (notices, acted_in, has_looked_for_wall, has_read_one_element) = Default::default();
+        Self {
+            tab,
+            ledger,
+            notices,
+            acted_in,
+            notices_walls: Cell::new(true),
+            has_looked_for_wall,
+            has_read_one_element,
+        }
     }
 
     fn id_of(&self, world: &World, node: NodeId) -> ElementId {
@@ -83,15 +100,35 @@ impl Page {
         entering.await.inspect_err(|_| parent.forget_frame_in(node))
     }
 
+    /// `None` if the frame cannot be read in time.
+    async fn in_frame<T>(
+        &self,
+        parent: &Rc<World>,
+        node: NodeId,
+        deadline: Deadline,
+        read: impl AsyncFnOnce(Rc<World>) -> Result<T>,
+    ) -> Option<T> {
+        let reading = async { read(self.inside(parent, node).await?).await };
+        deadline.share(0.5).within(PATIENCE_FOR_FRAME).run(reading).await?.ok()
+    }
+
     async fn world(&self, frame: String, parent: Option<(Rc<World>, NodeId)>) -> Result<Rc<World>> {
-        if let Some(world) = self.tab.worlds.borrow().get(&frame) {
-            return Ok(world.clone());
+        loop {
+            if let Some(world) = self.tab.worlds.borrow().get(&frame) {
+                return Ok(world.clone());
+            }
+            let shared = parent.as_ref().map_or(&self.tab.session, |(parent, _)| &parent.session);
+            let session = self.tab.frame_sessions.borrow().get(&frame).unwrap_or(shared).clone();
+            let number = self.ledger.next_document();
+            self.tab.entering.borrow_mut().insert(number, frame.clone());
+            let entered = self.tab.unless_stopped(World::enter(session, frame.clone(), parent.clone(), number)).await;
+            let is_same_document = self.tab.entering.borrow_mut().remove(&number).is_some();
+            let world = entered?.map_err(|error| self.failure(error))?;
+            // A context's id is unique only in its process, so after a navigation it may have been the page's own.
+            if is_same_document {
+                return Ok(self.tab.worlds.borrow_mut().entry(frame).or_insert(Rc::new(world)).clone());
+            }
         }
-        let shared = parent.as_ref().map_or(&self.tab.session, |(parent, _)| &parent.session);
-        let session = self.tab.frame_sessions.borrow().get(&frame).unwrap_or(shared).clone();
-        let entering = World::enter(session, frame.clone(), parent, self.ledger.next_document());
-        let world = self.tab.unless_stopped(entering).await?.map_err(|error| self.failure(error))?;
-        Ok(self.tab.worlds.borrow_mut().entry(frame).or_insert(Rc::new(world)).clone())
     }
 
     async fn ask<M: Method>(&self, world: &World, request: M) -> Result<M::Output> {
@@ -130,13 +167,7 @@ impl Page {
             }
             look(self.top().await?).await
         };
-        deadline.share(0.9).run(trying).await.unwrap_or_else(|| {
-            let is_loading = self.tab.state.borrow().navigation.is_some_and(|until| !until.passed());
-            let silence = if is_loading { "is still waiting for its next page" } else { "is not responding" };
-            Err(Code::AppUnresponsive
-                .because(format!("{} {silence}", self.tab.id))
-                .with_hint("wait and take a snapshot, or use `browser tab close`"))
-        })
+        deadline.share(0.9).run(trying).await.unwrap_or_else(|| Err(self.tab.unresponsive()))
     }
 }
 

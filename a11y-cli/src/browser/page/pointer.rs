@@ -47,7 +47,9 @@ impl Page {
         let held = self.tab.pointer.get().held;
         self.tab.pointer.set(Pointer { spot, held });
         let (button, buttons) = name_and_bit(held);
-        MouseEvent { r#type: "mouseMoved", x: spot.x, y: spot.y, button, buttons, ..MouseEvent::default() }
+        // A mouse's pressure, by which a drawing surface may set the width of its line.
+        let force = if held.is_some() { 0.5 } else { 0.0 };
+        MouseEvent { r#type: "mouseMoved", x: spot.x, y: spot.y, button, buttons, force, ..MouseEvent::default() }
     }
 
     /// A press or a release where the pointer is.

@@ -2,22 +2,19 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::time::Duration;
 
 use a11y_display::Rect;
 use futures_util::future::join_all;
 
 use super::{Element, Page};
-use crate::browser::scripts::{FrameBox, Item, Match, NodeId, Read, Rows};
+use crate::browser::scripts::{FrameBox, Item, NodeId, Read, Rows};
 use crate::browser::tab::Health;
 use crate::browser::world::World;
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 use crate::surface::{Hidden, Reading, Scope, Sight};
-use crate::tree::{ElementId, Node, Role, State, States, prune, quote};
+use crate::tree::{ElementId, Node, State, States, prune};
 
-/// One stuck frame must not keep the rest of the page from being read.
-const PATIENCE_FOR_FRAME: Duration = Duration::from_secs(3);
 /// What one pass learns can lead to more, as with one closed shadow root inside another.
 const MOST_PASSES: usize = 5;
 /// Bytes. Changes are sought in the whole of a page this small, and else in the viewport and around the target.
@@ -59,6 +56,8 @@ pub(super) struct Wish {
     target: Option<Element>,
     under: Option<Element>,
     rows: Option<(u64, Rows)>,
+    /// The listeners that are known already will do.
+    skips_listeners: bool,
 }
 
 impl Element {
@@ -100,12 +99,33 @@ impl Page {
             Some((world.number, Rows { table: node, first: cells.first.row, last: cells.last.row }))
         });
         let under = if let Hidden::Under(id) = &reading.hidden { element(id) } else { None };
+        let alone = reading.only.as_ref().filter(|&id| reading.scope == Scope::Around(id.clone()));
         let common = Read { room: room.filter(|_| !hidden), fills_room, hidden, ..Read::default() };
-        match self.look(&Wish { common, target: under.clone().or(target), under, rows }, deadline).await {
+        let wish = Wish { common, target: under.clone().or(target), under, rows, skips_listeners: false };
+        let sight = match alone {
+            Some(id) => self.look_at_one(id, wish, deadline).await,
+            None => self.look(&wish, deadline).await,
+        };
+        match sight {
             // Nothing is left to see, and that is a change like any other.
             Err(_) if self.tab.health() == Health::Closed => Ok(Sight::default()),
             sight => sight,
         }
+    }
+
+    /// Reads as little as gives the same line for the element as a reading of the page would.
+    async fn look_at_one(&self, id: &ElementId, mut wish: Wish, deadline: Deadline) -> Result<Sight> {
+        self.has_read_one_element.set(true);
+        // Listing the listeners takes longer than all the rest.
+        (wish.common.only_target, wish.skips_listeners) = (true, true);
+        let sight = self.look(&wish, deadline).await?;
+        let node = sight.get(id);
+        let may_take_label = node.is_some_and(|node| node.name.is_empty() && node.role.takes_label());
+        if !may_take_label && node.is_some_and(|node| node.role.is_control() && node.children.is_empty()) {
+            return Ok(sight);
+        }
+        (wish.common.only_target, wish.skips_listeners) = (!may_take_label, false);
+        self.look(&wish, deadline).await
     }
 
     pub(super) async fn look(&self, wish: &Wish, deadline: Deadline) -> Result<Sight> {
@@ -128,6 +148,8 @@ impl Page {
         let (has_learnt, mut tree) = if world.is_new() {
             learning.await?;
             (false, read().await?)
+        } else if wish.skips_listeners {
+            (false, read().await?)
         } else {
             futures_util::future::try_join(learning, read()).await?
         };
@@ -145,11 +167,9 @@ impl Page {
             let mut wish = wish.clone();
             wish.common.room = wish.common.room.filter(|_| !frame.is_whole);
             wish.common.fills_room = false;
-            let reading = async {
-                let inner = self.inside(world, frame.id).await?;
-                Box::pin(self.read_frame(&inner, &wish, placement.of(frame, clip_of(frame.id)), deadline)).await
-            };
-            (frame.id, deadline.share(0.5).within(PATIENCE_FOR_FRAME).run(reading).await.and_then(Result::ok))
+            let placement = placement.of(frame, clip_of(frame.id));
+            let read = async |inner| Box::pin(self.read_frame(&inner, &wish, placement, deadline)).await;
+            (frame.id, self.in_frame(world, frame.id, deadline, read).await)
         });
         let mut frames: HashMap<NodeId, Option<Node>> = join_all(frames).await.into_iter().collect();
         if let Some(obstacle) = self.tab.obstacle() {
@@ -201,39 +221,6 @@ impl Page {
     pub(super) async fn node_for(&self, element: Element, deadline: Deadline) -> Result<Option<Node>> {
         let id = self.id_of(&element.world, element.node);
         Ok(self.read_page(&Scope::Around(id.clone()).into(), deadline).await?.get(&id).cloned())
-    }
-
-    /// The one element that a selector matches: in the page and its shadow roots, or else in its frames.
-    pub async fn select(&self, selector: &str, deadline: Deadline) -> Result<ElementId> {
-        /// Each is read on its own.
-        const MOST_LISTED: usize = 5;
-        let matching = async |world: Rc<World>| {
-            let nodes = self.ask(&world, Match { selector: selector.into() }).await?;
-            let nodes =
-                nodes.ok_or_else(|| Code::Invalid.because(format!("{} is not a CSS selector", quote(selector))))?;
-            Ok(nodes.into_iter().map(|node| Element { world: world.clone(), node }).collect::<Vec<_>>())
-        };
-        let mut found = self.looking(deadline, matching).await?;
-        if found.is_empty() {
-            // Reading is what enters the frames.
-            let sight = self.look(&Wish::default(), deadline).await?;
-            let frames = sight.nodes().skip(1).filter(|node| node.role == Role::Document && !node.is(State::Partial));
-            for Element { world, node } in frames.filter_map(|frame| self.element(&frame.id).ok()) {
-                found.extend(matching(self.inside(&world, node).await?).await?);
-            }
-        }
-        match &found[..] {
-            [] => Err(Code::NotFound.because(format!("nothing matches {}", quote(selector)))),
-            [only] => Ok(self.id_of(&only.world, only.node)),
-            _ => {
-                let mut nodes = Vec::new();
-                for element in found.iter().take(MOST_LISTED) {
-                    nodes.extend(self.node_for(element.clone(), deadline).await?);
-                }
-                let complaint = format!("{} elements match {}, among them:", found.len(), quote(selector));
-                Err(Code::Ambiguous.because(complaint).naming(&nodes))
-            }
-        }
     }
 }
 

@@ -36,16 +36,12 @@ impl Watch {
     }
 }
 
-fn is_navigating(state: &TabState) -> bool {
-    state.navigation.is_some_and(|until| !until.passed())
-}
-
 impl Page {
     pub(super) async fn until_navigating(&self) {
-        self.tab.until(is_navigating).await;
+        self.tab.until(TabState::is_navigating).await;
     }
 
-    pub(super) async fn await_change(&self, deadline: Deadline) {
+    pub async fn await_change(&self, deadline: Deadline) {
         let patience = deadline.remaining().as_millis() as u64;
         let change = async { self.ask(&*self.top().await?, Changed { patience }).await };
         if let Some(Err(error)) = deadline.run(change).await

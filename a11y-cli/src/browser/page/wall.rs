@@ -43,7 +43,7 @@ impl Page {
 
     /// Brings the tab's wall up to date. Most commands have read the page, and so cost no further call.
     pub async fn look_for_wall(&self, deadline: Deadline) {
-        if self.has_looked_for_wall.get() || !self.notices_walls.get() {
+        if self.has_looked_for_wall.get() || !self.notices_walls.get() || self.tab.has_long_been_silent() {
             return;
         }
         let looking = async {

@@ -10,7 +10,7 @@ import { adopt, allRoots, nodeOf, numberOf, singledOut, suspects } from "./regis
 import { dataTables, roleOf } from "./roles.js";
 import { scrollNearest } from "./scroll.js";
 import { isSecret, masker } from "./secrets.js";
-import { loaded, nextChange, nextFrame, settle, startWatching } from "./settle.js";
+import { cancelTimers, loaded, nextChange, nextFrame, settle, startWatching } from "./settle.js";
 import { fieldValue, standInFor } from "./states.js";
 import { Walk } from "./walk.js";
 import { isMainFrame, wall } from "./wall.js";
@@ -110,6 +110,7 @@ const CALLS = {
   changed: ({ patience }) => nextChange(patience),
   settle,
   frames: nextFrame,
+  cancelTimers,
   aim,
   through,
   hovered: isHovered,

@@ -11,6 +11,7 @@ import { NOWHERE, overlap } from "./extent.js";
  * @property {boolean} isHidden
  * @property {boolean} takesHidden
  * @property {boolean} isWhole nothing in it is left out for being out of view
+ * @property {boolean} isOnWay only what leads to the target is read
  * @property {boolean} isShort the block is so short that its lines are read all or none
  * @property {boolean} isFar that block is out of view too, so what is in its lines is not measured
  * @property {boolean} isMuted its text is already the name of a control
@@ -26,18 +27,19 @@ const SHORT_BLOCK = 600;
 const OVERHANG = 100;
 
 /**
- * @param {import("./items.js").Item} root @param {import("./extent.js").Box} view
- * @param {boolean} takesHidden @param {boolean} isUnder whether the document itself is asked for
+ * @param {import("./items.js").Item} root @param {import("./extent.js").Extent} extent @param {boolean} takesHidden
  * @returns {Context}
  */
-export function topContext(root, view, takesHidden, isUnder) {
+export function topContext(root, extent, takesHidden) {
+  const isUnder = extent.under === document;
   return {
     parent: root,
-    clip: view,
+    clip: extent.view,
     clipper: null,
     isHidden: false,
     takesHidden: takesHidden || isUnder,
     isWhole: isUnder,
+    isOnWay: extent.way.length > 0,
     isShort: false,
     isFar: false,
     isMuted: false,

@@ -1,6 +1,6 @@
 // How much of a long page is read: what is in view, what is asked for, and what there is room for.
 
-import { childrenOf, elementAt, focusedElement, lineageOf } from "./dom.js";
+import { childrenOf, elementAt, focusedElement, lineageOf, shadowOf } from "./dom.js";
 import { boxOf, isFixed } from "./look.js";
 import { nodeOf } from "./registry.js";
 import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
@@ -15,6 +15,7 @@ import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
  * @property {boolean} unclipped
  * @property {boolean} wall
  * @property {number | null} target
+ * @property {boolean} onlyTarget
  * @property {number | null} under
  * @property {{table: number, first: number, last: number} | null} rows
  */
@@ -100,6 +101,9 @@ export class Extent {
     this.target = nodeOf(request.target);
     this.under = nodeOf(request.under);
     this.focused = focusedElement();
+    const isAlone = request.onlyTarget && this.target instanceof Element;
+    /** From the target up, if nothing beside it is read. */
+    this.way = isAlone ? lineageOf(this.target) : [];
     if (isWhole) return;
     const wanted = [this.target, this.focused];
     const table = nodeOf(request.rows?.table);
@@ -151,9 +155,22 @@ export class Extent {
     return true;
   }
 
-  /** An element's children, less the long runs of rows that would each be left out. @param {Element} element @param {Box} clip */
-  childrenInReach(element, clip) {
-    const isLong = !this.isWhole && STACKS.has(element.localName) && element.children[4 * STRIDE];
+  /** The child that leads to the target. @param {Element} element @returns {Node[]} */
+  childrenOnWay(element) {
+    const next = this.way[this.way.indexOf(element) - 1];
+    const isPlain =
+      next?.parentNode === element && !shadowOf(element) && element.localName !== "slot";
+    return isPlain ? [next] : childrenOf(element).filter((child) => child === next);
+  }
+
+  /**
+   * An element's children, less the long runs of rows that would each be left out.
+   * @param {Element} element @param {import("./context.js").Context} context
+   */
+  childrenToRead(element, { isOnWay, isWhole, clip }) {
+    if (isOnWay) return this.childrenOnWay(element);
+    const isLong =
+      !isWhole && !this.isWhole && STACKS.has(element.localName) && element.children[4 * STRIDE];
     return isLong ? this.rowsInReach(element, clip) : childrenOf(element);
   }
 

@@ -97,3 +97,9 @@ export async function loaded({ milestone }) {
     );
   }
 }
+
+/** The page's and ours are numbered together, from 1. */
+export function cancelTimers() {
+  for (let id = Number(setTimeout(() => {})); id > 0; id--) clearTimeout(id);
+  for (let id = requestAnimationFrame(() => {}); id > 0; id--) cancelAnimationFrame(id);
+}

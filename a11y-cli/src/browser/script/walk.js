@@ -2,16 +2,7 @@
 
 import { columnOf, plainCell } from "./cells.js";
 import { seenPart, topContext, within } from "./context.js";
-import {
-  childrenOf,
-  descend,
-  isFoldedAway,
-  isFrame,
-  isRendered,
-  NEVER_SHOWN,
-  shadowOf,
-  tidy,
-} from "./dom.js";
+import { descend, isFoldedAway, isFrame, isRendered, NEVER_SHOWN, shadowOf, tidy } from "./dom.js";
 import { Extent, isEmpty, isIndivisible, NOWHERE, overlap, viewportBox } from "./extent.js";
 import { describe, invitesClicks, placeOfRow } from "./items.js";
 import { boxOf, Look } from "./look.js";
@@ -51,12 +42,7 @@ export class Walk {
       box: viewportBox(),
       children: [],
     };
-    const context = topContext(
-      this.root,
-      this.extent.view,
-      request.hidden,
-      this.extent.under === document,
-    );
+    const context = topContext(this.root, this.extent, request.hidden);
     this.text = new TextRun(this.extent);
     if (document.documentElement) this.visit(document.documentElement, context);
     this.text.end(context);
@@ -81,6 +67,7 @@ export class Walk {
     }
 
     const context = isHidden ? { ...outer, isHidden } : within(outer, look, this.extent);
+    context.isOnWay &&= element !== this.extent.target;
     context.keepsLines ||= tag === "pre";
     if (element === this.extent.under) Object.assign(context, { takesHidden: true, isWhole: true });
     const isVisible = isHidden || look.style.visibility === "visible";
@@ -108,7 +95,8 @@ export class Walk {
 
   /** @param {Look} look @param {Context} outer */
   isOutOfReach(look, outer) {
-    if (this.extent.isWhole || outer.isWhole || (outer.isShort && look.staysInPlace)) return false;
+    if (this.extent.isWhole || outer.isWhole || outer.isOnWay) return false;
+    if (outer.isShort && look.staysInPlace) return false;
     if (!this.extent.leavesOut(look.element, look.box, outer.clip)) return false;
     // What is fixed escapes the box that scrolls around it.
     const escapes = outer.clipper && !isEmpty(overlap(look.box, this.extent.view));
@@ -186,7 +174,7 @@ export class Walk {
       parent: item,
       isMuted: isMuted || isNamedByContent || FIELDS.has(role),
     };
-    inner.isWhole ||= isIndivisible(role);
+    if (isIndivisible(role)) Object.assign(inner, { isWhole: true, isOnWay: false });
     if (ROWS.has(role) && !context.isHidden) inner.afterRow ??= [];
     if (COLLECTIONS.has(role) || role === "menu" || role === "dialog") {
       inner.isMuted = false;
@@ -246,10 +234,7 @@ export class Walk {
     const namesParent = tag === "legend" || tag === "caption";
     if (namesParent && tidy(element.textContent ?? "") === context.parent.name)
       context = { ...context, isMuted: true };
-    const children = context.isWhole
-      ? childrenOf(element)
-      : this.extent.childrenInReach(element, context.clip);
-    for (const child of children) {
+    for (const child of this.extent.childrenToRead(element, context)) {
       const isFolded = tag === "details" && isFoldedAway(element, child);
       if (child instanceof Text) {
         if (context.isMuted || !showsText) continue;

@@ -6,10 +6,12 @@ use super::Visit;
 use crate::browser::page::Page;
 use crate::command::{Acted, Wait};
 use crate::error::{Code, Result};
-use crate::surface::{Scope, Surface};
 use crate::tree::quote;
 
-const LOOK_AGAIN: Duration = Duration::from_millis(100);
+/// Not every change sends an event, so a wait also looks this often.
+const LOOK_AGAIN: Duration = Duration::from_millis(250);
+/// A busy page must not be read without a break.
+const REST_BETWEEN_LOOKS: Duration = Duration::from_millis(15);
 
 impl Visit<'_> {
     /// Until an element that matches is shown.
@@ -20,17 +22,7 @@ impl Visit<'_> {
         let limit = self.deadline.share(0.95).within(request.pause());
         loop {
             let is_last_look = limit.passed();
-            let is_shown = match page.select(selector, self.deadline).await {
-                Ok(id) => page
-                    .read(&Scope::Around(id.clone()).into(), self.deadline)
-                    .await?
-                    .get(&id)
-                    .is_some_and(|node| !node.is(crate::tree::State::Hidden)),
-                Err(error) if error.code == Code::Ambiguous => true,
-                Err(error) if error.code == Code::NotFound => false,
-                Err(error) => return Err(error),
-            };
-            if is_shown {
+            if page.shows_match(selector, self.deadline).await? {
                 let (action, summary, changes) = ("wait".into(), "wait".into(), String::new());
                 return Ok(Acted { action, summary, changes, reference: None, via: None, note: None });
             }
@@ -39,7 +31,8 @@ impl Visit<'_> {
                     Code::Timeout.because(format!("the wait ran out: nothing shown matches {}", quote(selector)));
                 return Err(late.with_hint("take a snapshot, or wait longer"));
             }
-            limit.within(LOOK_AGAIN).reached().await;
+            limit.within(REST_BETWEEN_LOOKS).reached().await;
+            page.await_change(limit.within(LOOK_AGAIN)).await;
         }
     }
 }

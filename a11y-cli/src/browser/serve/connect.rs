@@ -47,7 +47,7 @@ impl Visit<'_> {
     }
 
     fn saved_tabs(&self) -> SavedTabs {
-        SavedTabs::in_profile(&process::profile_of(self.caller, self.display))
+        SavedTabs::in_profile(&process::profile_of(self.caller, self.desktop.display()))
     }
 
     /// The browser, if it is running or there are tabs to bring back.
@@ -58,7 +58,7 @@ impl Visit<'_> {
         }
         if self.running()?.is_none()
             && self.request.cdp.is_none()
-            && self.saved_tabs().read(self.display.name()).is_empty()
+            && self.saved_tabs().read(self.desktop.display().name()).is_empty()
         {
             return Ok(None);
         }
@@ -81,9 +81,10 @@ impl Visit<'_> {
                 (Source::Attached(endpoint), transport, None, Proxy::default())
             }
             None => {
-                let plan = Plan::new(self.caller, &Config::load(self.caller)?.browser, self.display)?;
+                let plan = Plan::new(self.caller, &Config::load(self.caller)?.browser, self.desktop.display())?;
                 let proxy = Proxy::new(Setting::load(&plan.profile, self.caller)?).await?;
-                let (process, transport) = plan.start(self.caller, self.display, &proxy, self.deadline).await?;
+                let (process, transport) =
+                    plan.start(self.caller, self.desktop.display(), &proxy, self.deadline).await?;
                 (Source::Launched(plan), transport, Some(process), proxy)
             }
         };
@@ -98,7 +99,7 @@ impl Visit<'_> {
                 let refusal = greeted.err().filter(|_| !instance.session.connection.is_closed());
                 instance.close().await;
                 self.bury().await?;
-                return Err(refusal.unwrap_or_else(|| process::failure(self.display, "ended as it started")));
+                return Err(refusal.unwrap_or_else(|| process::failure(self.desktop.display(), "ended as it started")));
             }
             None => return Err(Code::Timeout.because("the browser is not up yet").with_hint("try again")),
         }
@@ -113,7 +114,7 @@ impl Visit<'_> {
     async fn restore(&self, instance: &Instance, blank: &mut Option<Rc<Tab>>) -> Result<()> {
         let _opening = instance.opening.lock().await;
         let mut loads = Vec::new();
-        for saved in self.saved_tabs().read(self.display.name()) {
+        for saved in self.saved_tabs().read(self.desktop.display().name()) {
             let tab = match blank.take() {
                 Some(blank) => blank,
                 None => instance.new_tab(true).await?,
@@ -136,7 +137,7 @@ impl Visit<'_> {
     /// Arguments count only when the browser starts, so an edit must not pass for applied.
     pub(super) fn notice_new_options(&self, instance: &Instance, config: &Config) {
         if let Source::Launched(running) = &instance.source
-            && !Plan::new(self.caller, &config.browser, self.display).is_ok_and(|plan| plan == *running)
+            && !Plan::new(self.caller, &config.browser, self.desktop.display()).is_ok_and(|plan| plan == *running)
         {
             self.notice("the browser was started with other options or another profile; `browser close` lets the new ones apply");
         }

@@ -6,6 +6,7 @@ mod connect;
 mod download;
 mod navigate;
 mod on_page;
+mod remote;
 mod settings;
 mod tabs;
 mod upload;
@@ -13,7 +14,6 @@ mod upload;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use a11y_display::Display;
 use url::Url;
 
 use super::Browsers;
@@ -24,14 +24,15 @@ use super::page::Page;
 use super::tab::Tab;
 use crate::act;
 use crate::client::Client;
-use crate::command::{Browse, BrowserCommand, BrowserReply, Caller, InBrowser, RemoteCommand, Reply, TabCommand};
+use crate::command::{Browse, BrowserCommand, Caller, InBrowser, Reply, TabCommand};
 use crate::deadline::Deadline;
-use crate::error::{Code, Result};
+use crate::desktop::Desktop;
+use crate::error::Result;
 
 /// One command in progress.
 struct Visit<'v> {
     browsers: &'v Browsers,
-    display: &'v Display,
+    desktop: &'v Desktop,
     client: &'v Client,
     caller: &'v Caller,
     request: &'v Browse,
@@ -52,7 +53,7 @@ struct Subject(Rc<Instance>, Rc<Page>, String);
 impl Browsers {
     pub async fn serve(
         &self,
-        display: &Display,
+        desktop: &Desktop,
         client: &Client,
         caller: &Caller,
         request: &Browse,
@@ -63,7 +64,7 @@ impl Browsers {
         let downloads_before = self.ledger.downloads.count();
         let visit = Visit {
             browsers: self,
-            display,
+            desktop,
             client,
             caller,
             request,
@@ -144,29 +145,5 @@ impl Visit<'_> {
         page.notices_walls.set(self.caller.switch("A11Y_CLI_WALLS").unwrap_or(true));
         self.subject.replace(Some(Subject(instance.clone(), page.clone(), url)));
         page
-    }
-
-    async fn remote(&self, command: &RemoteCommand) -> Result<Reply> {
-        let (RemoteCommand::Status { session_id } | RemoteCommand::Close { session_id }) = command else {
-            let (instance, _) = self.start().await?;
-            instance.has_had_remote.set(true);
-            return Ok(
-                BrowserReply::Remote(instance.remotes.create(&instance.session, &self.browsers.control).await?).into()
-            );
-        };
-        let instance = self.running()?;
-        let mut sessions = instance.as_ref().map(|instance| instance.remotes.list()).unwrap_or_default();
-        sessions.retain(|session| session_id.as_ref().is_none_or(|id| id.trim() == session.session_id));
-        if let (Some(id), []) = (session_id, &sessions[..]) {
-            let unknown = Code::NotFound.because(format!("there is no remote session {id:?}"));
-            return Err(unknown.with_hint("`browser remote status` lists them"));
-        }
-        if matches!(command, RemoteCommand::Status { .. }) {
-            return Ok(BrowserReply::Remotes { sessions }.into());
-        }
-        for (instance, session) in instance.iter().cycle().zip(&sessions) {
-            instance.remotes.close(&session.session_id).await;
-        }
-        Ok(done(format!("remote close ({} closed)", sessions.len())))
     }
 }

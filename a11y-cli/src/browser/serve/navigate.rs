@@ -154,6 +154,10 @@ impl Visit<'_> {
     async fn travel(&self, page: &Page, going: impl Future<Output = Result<()>>, load: Load) -> Result<Reply> {
         let (tab, limit) = (&page.tab, self.deadline.share(0.8));
         self.client.browsing.borrow_mut().last_acted = Some(tab.id);
+        if tab.is_stuck(limit.share(0.5)).await {
+            page.halt(limit.share(0.5)).await?;
+            self.notice(format!("the page in {} was not responding, so its script was stopped", tab.id));
+        }
         let (mut watch, request) = (Watch::of(tab), tab.state.borrow().document_request.clone());
         limit.run(set_off(tab, going)).await.ok_or_else(|| {
             tab.session.tell(StopLoading {});

@@ -24,6 +24,9 @@ impl Visit<'_> {
         if !matches!(command, BrowserCommand::Console { .. }) {
             self.revive(page).await?;
         }
+        if !matches!(command, BrowserCommand::Console { .. } | BrowserCommand::Observe(ObserveCommand::Wait(_))) {
+            page.tab.refuse_if_still_silent(self.deadline).await?;
+        }
         if let Some(selector) = &self.request.selector {
             if let BrowserCommand::Observe(ObserveCommand::Wait(wait)) = &command {
                 return Ok(Reply::Acted(self.await_match(page, selector, wait).await?));

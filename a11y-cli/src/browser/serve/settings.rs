@@ -18,7 +18,7 @@ impl Visit<'_> {
         }
         Ok(match self.running()?.as_ref().map(|instance| &instance.source) {
             Some(Source::Launched(plan)) => plan.profile.clone(),
-            _ => process::profile_of(self.caller, self.display),
+            _ => process::profile_of(self.caller, self.desktop.display()),
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use a11y_display::{Display, DisplayName, Window, WindowKind};
+use a11y_display::{Display, Window, WindowKind};
 use url::Url;
 
 use super::Visit;
@@ -14,7 +14,6 @@ use crate::act::Run;
 use crate::browser::page::Page;
 use crate::browser::tab::{Chooser, Tab};
 use crate::command::{Acted, Caller, Handle, Route, Upload, Verb};
-use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::resolve::{self, Purpose};
 use crate::surface::{Place, Scope, Surface};
@@ -22,7 +21,6 @@ use crate::tree::quote;
 
 /// For a click to open a chooser. A page may do that only within five seconds of it.
 const PATIENCE_FOR_CHOOSER: Duration = Duration::from_secs(5);
-const LOOK_AGAIN: Duration = Duration::from_millis(50);
 
 fn scripts_picker() -> Error {
     Code::Unsupported
@@ -138,19 +136,13 @@ impl Visit<'_> {
             return self.notice("the chooser's dialog may still be open on the desktop");
         };
         let patience = self.deadline.share(0.3).within(PATIENCE_FOR_CHOOSER);
-        let display = self.display.name().clone();
-        let _ = tokio::task::spawn_blocking(move || close_dialog(&display, pid, patience)).await;
+        let is_it = move |window: &Window| window.pid == Some(pid) && window.kind == WindowKind::Dialog;
+        let close = move |display: &Display| {
+            display.windows()?.into_iter().find(is_it).map(|dialog| display.close(dialog.id)).transpose()
+        };
+        let mut events = self.desktop.window_events();
+        while matches!(self.desktop.on_display(close).await, Ok(None))
+            && matches!(patience.run(events.changed()).await, Some(Ok(())))
+        {}
     }
-}
-
-fn close_dialog(display: &DisplayName, pid: u32, patience: Deadline) -> a11y_display::Result<()> {
-    let display = Display::connect(display)?;
-    while !patience.passed() {
-        let is_it = |window: &Window| window.pid == Some(pid) && window.kind == WindowKind::Dialog;
-        if let Some(dialog) = display.windows()?.into_iter().find(is_it) {
-            return display.close(dialog.id);
-        }
-        std::thread::sleep(LOOK_AGAIN);
-    }
-    Ok(())
 }

@@ -3,7 +3,9 @@
 use super::{Health, Tab, listen_to};
 use crate::browser::cdp::Session;
 use crate::browser::cdp::events::{Event, RemoteObject};
-use crate::browser::cdp::methods::{Detach, EnablePage, Resume};
+use crate::browser::cdp::methods::{
+    AuthAnswer, ContinueRequest, ContinueWithAuth, Detach, EnablePage, ReleaseGroup, Resume,
+};
 
 impl Tab {
     /// Its own, then those of its frames in other processes.
@@ -51,11 +53,17 @@ impl Tab {
             Event::Detached(detached) => self.lose_frames_of(&detached.session_id),
             Event::Crashed(_) if is_top => self.end(Health::Crashed),
             Event::Crashed(_) => self.session.connection.abandon(session),
-            Event::FrameDetached(detached) => self.forget_frame(&detached.frame_id),
+            Event::Paused(paused) => {
+                self.session.child(session).tell(ContinueRequest { request_id: paused.request_id })
+            }
             Event::ChooserOpened(opened) => self.note_chooser(session, opened),
             Event::Console(call) => {
                 let words: Vec<String> = call.args.iter().map(RemoteObject::summary).collect();
                 self.console.borrow_mut().add(&call.r#type, &words.join(" "));
+                if call.args.iter().any(|argument| argument.object_id.is_some()) {
+                    // The page could never free what it has logged while we hold it.
+                    self.session.child(session).tell(ReleaseGroup { object_group: "console" });
+                }
             }
             Event::Thrown(thrown) => self.console.borrow_mut().add("exception", &thrown.exception_details.summary()),
             Event::Logged(logged) => {
@@ -63,8 +71,17 @@ impl Tab {
                 self.console.borrow_mut().add(&logged.entry.level, &(logged.entry.text + &place));
             }
             event => {
-                if let Event::Committed(committed) = &event {
-                    self.forget_frame(&committed.frame.id);
+                match &event {
+                    Event::Committed(committed) => self.forget_frame(&committed.frame.id),
+                    // One that moves to another process may have been entered there by now.
+                    Event::FrameDetached(detached) if detached.reason != "swap" => {
+                        self.forget_frame(&detached.frame_id)
+                    }
+                    Event::AuthRequired(asked) => self.session.child(session).tell(ContinueWithAuth {
+                        request_id: asked.request_id.clone(),
+                        auth_challenge_response: AuthAnswer { response: "Default" },
+                    }),
+                    _ => {}
                 }
                 self.state.send_modify(|state| state.follow(&self.target, event));
             }

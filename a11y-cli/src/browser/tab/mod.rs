@@ -4,17 +4,21 @@ mod chooser;
 mod console;
 mod listen;
 mod response;
+mod silence;
 mod state;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Instant;
 
 use tokio::sync::{Mutex, watch};
 
 use super::cdp::events::TargetInfo;
-use super::cdp::methods::{AutoAttach, EmulateFocus, EnableLog, EnableNetwork, EnablePage, EnableRuntime};
+use super::cdp::methods::{
+    AutoAttach, EmulateFocus, EnableFetch, EnableLog, EnableNetwork, EnablePage, EnableRuntime, RequestPattern,
+};
 use super::cdp::{CdpError, Method, Session};
 use super::page::Pointer;
 use super::world::World;
@@ -68,12 +72,16 @@ pub struct Tab {
     pub frame_sessions: RefCell<HashMap<String, Session>>,
     /// By frame.
     pub worlds: RefCell<HashMap<String, Rc<World>>>,
+    /// The frames whose worlds are being made, by the worlds' numbers, unless their documents have gone meanwhile.
+    pub entering: RefCell<HashMap<u64, String>>,
     /// As the page was last seen.
     pub wall_in_page: Cell<Option<Challenge>>,
     /// The latest that has not been given its files.
     pub chooser: RefCell<Option<Chooser>>,
     /// That of the last caller to act in it.
     pub download_directory: RefCell<Option<PathBuf>>,
+    /// When the first call was made that no answer has followed.
+    unanswered_since: Cell<Option<Instant>>,
     is_intercepting: Cell<bool>,
     is_driven: Cell<bool>,
     holds_focus: Cell<bool>,
@@ -97,9 +105,11 @@ impl Tab {
             is_crash_reported: Cell::new(false),
             frame_sessions: RefCell::default(),
             worlds: RefCell::default(),
+            entering: RefCell::default(),
             wall_in_page: Cell::default(),
             chooser: RefCell::default(),
             download_directory: RefCell::default(),
+            unanswered_since: Cell::default(),
             is_intercepting: Cell::new(false),
             is_driven: Cell::new(false),
             holds_focus: Cell::new(false),
@@ -135,7 +145,7 @@ impl Tab {
 
     pub fn facts(&self) -> TabFacts {
         let state = self.state.borrow();
-        let wall = state.wall_in_response.or(self.wall_in_page.get()).filter(|_| state.health == Health::Alive);
+        let wall = state.wall().or(self.wall_in_page.get()).filter(|_| state.health == Health::Alive);
         TabFacts { tab_id: self.id, url: state.url.clone(), title: state.title.clone(), wall: wall.map(Into::into) }
     }
 
@@ -191,11 +201,14 @@ impl Tab {
 
     /// Runs what needs the page, unless a dialog, a crash or its closing stops the page first.
     pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        tokio::select! {
+        self.unanswered_since.update(|since| since.or(Some(Instant::now())));
+        let outcome = tokio::select! {
             biased;
             () = self.until(TabState::is_stopped) => Err(self.obstacle().expect("it has just stopped")),
             done = work => Ok(done),
-        }
+        };
+        self.unanswered_since.take();
+        outcome
     }
 
     pub async fn call<M: Method>(&self, params: M) -> Result<M::Output> {
@@ -220,6 +233,7 @@ impl Tab {
             self.wall_in_page.take();
             self.chooser.take();
         }
+        self.entering.borrow_mut().retain(|_, entered| entered != frame);
         let mut worlds = self.worlds.borrow_mut();
         let gone: Vec<u64> =
             worlds.extract_if(|_, world| world.is_within(frame)).map(|(_, world)| world.number).collect();
@@ -244,5 +258,8 @@ fn listen_to(session: &Session) {
     session.tell(EnableRuntime {});
     session.tell(EnableLog {});
     // Only when requests start and end matters, so no bodies are kept.
-    session.tell(EnableNetwork { max_total_buffer_size: 0, max_resource_buffer_size: 0 });
+    session.tell(EnableNetwork { max_total_buffer_size: 0, max_resource_buffer_size: 0, max_post_data_size: 1 });
+    // Nothing else tells of the password prompt that a frame raises.
+    let documents = RequestPattern { request_stage: "Request", resource_type: "Document" };
+    session.tell(EnableFetch { patterns: [documents], handle_auth_requests: true });
 }

@@ -1,12 +1,12 @@
 //! What a tab's events have said of its page, its navigation and its requests.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use serde_json::Value;
 
 use super::{Health, Tab};
-use crate::browser::cdp::events::{Dialog, Event};
+use crate::browser::cdp::events::{Dialog, Event, FrameDetached, InFrame};
 use crate::command::Challenge;
 use crate::deadline::Deadline;
 
@@ -48,6 +48,8 @@ pub struct TabState {
     /// What the response to that request gives away. It counts once its page shows.
     pub(super) coming_wall: Option<Challenge>,
     pub wall_in_response: Option<Challenge>,
+    /// The inner frames whose request waits for a user name and password.
+    pub(super) prompting: HashSet<String>,
     /// The requests in flight that may change the page.
     pub requests: HashMap<String, Request>,
     pub requests_sent: u64,
@@ -72,6 +74,15 @@ impl TabState {
         self.dialog.is_some() || self.health != Health::Alive
     }
 
+    pub fn is_navigating(&self) -> bool {
+        self.navigation.is_some_and(|until| !until.passed())
+    }
+
+    /// What the browser's events give away.
+    pub(super) fn wall(&self) -> Option<Challenge> {
+        self.wall_in_response.or((!self.prompting.is_empty()).then_some(Challenge::HttpAuth))
+    }
+
     pub(super) fn follow(&mut self, top: &str, event: Event) {
         match event {
             Event::Revived(_) => self.health = Health::Alive,
@@ -82,7 +93,7 @@ impl TabState {
                     self.navigation = closed.result.then(|| Deadline::after(PATIENCE_FOR_START));
                 }
             }
-            Event::NavigationRequested(event) if event.frame_id == top => {
+            Event::NavigationRequested(event) if event.frame_id == top && event.disposition == "currentTab" => {
                 self.navigation = self.navigation.max(Some(Deadline::after(PATIENCE_FOR_START)));
             }
             Event::NavigationStarted(event) if event.frame_id == top => {
@@ -97,10 +108,19 @@ impl TabState {
                 self.wall_in_response = self.coming_wall.take().filter(stands);
                 // The old page's requests are dropped without an event.
                 self.requests.clear();
+                self.prompting.clear();
                 self.arrive();
             }
             // These come from the page that is being left too, which says nothing about the next one.
             Event::NavigationEnded(event) if event.frame_id == top && !self.is_fetching_document() => self.arrive(),
+            Event::AuthRequired(asked)
+                if asked.frame_id != top && asked.auth_challenge.source.as_deref() != Some("Proxy") =>
+            {
+                self.prompting.extend([asked.frame_id])
+            }
+            Event::NavigationEnded(InFrame { frame_id }) | Event::FrameDetached(FrameDetached { frame_id, .. }) => {
+                self.prompting.remove(&frame_id);
+            }
             Event::RequestSent(sent) => {
                 let kind = sent.r#type.unwrap_or_default();
                 if kind == "Document" && sent.frame_id.as_deref() == Some(top) {
@@ -114,6 +134,9 @@ impl TabState {
                 }
             }
             Event::Responded(responded) => {
+                if let (Some(frame), "Document") = (&responded.frame_id, responded.r#type.as_str()) {
+                    self.prompting.remove(frame);
+                }
                 if responded.request_id == self.document_request {
                     (self.status, self.coming_wall) = (Some(responded.response.status), responded.response.wall());
                 }
