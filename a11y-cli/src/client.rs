@@ -50,6 +50,8 @@ pub struct Client {
     /// Its last snapshot, for `--diff`.
     pub baseline: Rc<RefCell<Baseline>>,
     pub browsing: Rc<RefCell<Browsing>>,
+    /// What its last action was on.
+    pub last_subject: Rc<RefCell<Option<ElementId>>>,
     pub unreported: Option<RefCell<Unreported>>,
 }
 
@@ -118,8 +120,8 @@ impl Clients {
 
     pub fn of(&self, caller: &Caller) -> Rc<Client> {
         let client = self.named(&caller.client, || {
-            let (seen, baseline, browsing) = Default::default();
-            Client { refs: self.refs.clone(), seen, baseline, browsing, unreported: None }
+            let (seen, baseline, browsing, last_subject) = Default::default();
+            Client { refs: self.refs.clone(), seen, baseline, browsing, last_subject, unreported: None }
         });
         let Some(batch) = &caller.batch else { return client };
         self.named(batch, || Client { unreported: Some(RefCell::default()), ..Client::clone(&client) })

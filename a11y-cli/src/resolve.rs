@@ -39,7 +39,7 @@ pub async fn by_ref(
     deadline: Deadline,
 ) -> Result<Resolved> {
     let known = client.look_up(handle.reference)?;
-    let mut resolved = match alone(surface, &known, purpose, deadline).await? {
+    let mut resolved = match alone(surface, &known, handle, purpose, deadline).await? {
         Some(resolved) => resolved,
         None => among_the_rest(surface, &known, handle.reference, purpose, deadline).await?,
     };
@@ -54,6 +54,7 @@ pub async fn by_ref(
 async fn alone(
     surface: &impl Surface,
     known: &Known,
+    handle: Handle,
     purpose: Purpose,
     deadline: Deadline,
 ) -> Result<Option<Resolved>> {
@@ -61,7 +62,9 @@ async fn alone(
         return Ok(None);
     }
     let id = &known.identity.id;
-    let reading = Reading { only: Some(id.clone()), ..Scope::Around(id.clone()).into() };
+    // The cells that are wanted are read next.
+    let controls_only = handle.cells.is_some() && purpose == Purpose::Look;
+    let reading = Reading { only: Some(id.clone()), controls_only, ..Scope::Around(id.clone()).into() };
     // To act on what is out of view takes the tabs and menus that lead to it.
     let wider = if purpose == Purpose::Look { wider_readings(known, &reading) } else { Vec::new() };
     let found = locate(surface, id, reading, wider, deadline).await?;
@@ -190,7 +193,13 @@ pub fn cell(client: &Client, table: &Located, address: CellAddress, purpose: Pur
 }
 
 /// The one element with this name, in view if there is one, and else out of it.
-pub async fn by_name(surface: &impl Surface, name: &str, role: Option<Role>, deadline: Deadline) -> Result<Resolved> {
+pub async fn by_name(
+    surface: &impl Surface,
+    name: &str,
+    role: Option<Role>,
+    purpose: Purpose,
+    deadline: Deadline,
+) -> Result<Resolved> {
     let mut partial = Vec::new();
     for hidden in [Hidden::None, Hidden::All] {
         let reading = Reading { hidden, most_rows: 1000, ..Scope::Visible.into() };
@@ -211,7 +220,7 @@ pub async fn by_name(surface: &impl Surface, name: &str, role: Option<Role>, dea
         }
         match found[..] {
             [] => {}
-            [node] => return around(surface, &sight, &node.id, deadline).await,
+            [node] => return around(surface, &sight, &node.id, purpose, deadline).await,
             _ => {
                 return Err(Code::Ambiguous
                     .because(format!("{} elements are named {}:", found.len(), quote(name)))
@@ -229,9 +238,17 @@ pub async fn by_name(surface: &impl Surface, name: &str, role: Option<Role>, dea
         .naming(&partial))
 }
 
-async fn around(surface: &impl Surface, sight: &Rc<Sight>, id: &ElementId, deadline: Deadline) -> Result<Resolved> {
+async fn around(
+    surface: &impl Surface,
+    sight: &Rc<Sight>,
+    id: &ElementId,
+    purpose: Purpose,
+    deadline: Deadline,
+) -> Result<Resolved> {
     let reading = Reading::from(Scope::Around(id.clone()));
-    let visible = Rc::new(surface.read(&reading, deadline).await?);
+    // Changes are told from a reading of the same scope as the one after.
+    let visible =
+        if purpose == Purpose::Act { Rc::new(surface.read(&reading, deadline).await?) } else { sight.clone() };
     let element = Located::new(&visible, id).or_else(|| Located::new(sight, id)).expect("it was found in this sight");
     Ok(Resolved { element, reading, visible })
 }

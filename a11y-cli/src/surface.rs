@@ -167,7 +167,9 @@ pub(crate) trait Surface {
     async fn details(&self, element: &Located) -> Result<Details>;
 
     /// Sends the input, and never twice. An error means that trying another way would be wrong.
-    async fn perform(&self, step: Step<'_>) -> Result<Outcome>;
+    ///
+    /// `watch` is the one that will wait for its effect.
+    async fn perform(&self, step: Step<'_>, watch: &Self::Watch) -> Result<Outcome>;
 
     async fn watch(&self, scope: &Scope) -> Self::Watch;
 

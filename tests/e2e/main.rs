@@ -2,6 +2,7 @@
 
 mod agents;
 mod aiming;
+mod alone;
 mod browser;
 mod faults_page;
 mod geometry;

@@ -4,6 +4,7 @@ mod choose;
 mod expect;
 mod ready;
 mod run;
+mod start;
 
 use std::rc::Rc;
 
@@ -11,8 +12,7 @@ use crate::client::Client;
 use crate::command::{Acted, Action, Route, Target, Verb};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
-use crate::resolve::{self, Purpose, Resolved};
-use crate::surface::{Located, Outcome, Place, Reading, Sight, Surface};
+use crate::surface::{Located, Outcome, Place, Sight, Surface};
 use crate::tree::{MASK, State, quote};
 
 pub(crate) use choose::only_match;
@@ -25,9 +25,7 @@ pub(crate) async fn act(surface: &impl Surface, client: &Client, action: &Action
     let fallback = action.aim.as_ref().and_then(|aim| aim.fallback);
     let mut note = None;
     let target = action.aim.as_ref().map(|aim| &aim.target);
-    // A batch lists the changes at its end, even those of a step that does not wait.
-    let is_unwatched = action.no_wait && client.unreported.is_none() && !choose::looks_around(&action.verb);
-    let purpose = if is_unwatched { Purpose::ActUnwatched } else { Purpose::Act };
+    let purpose = start::purpose_of(action, client);
     let start_at = async |target: Option<&Target>, verb: &Verb| {
         ready::start(surface, client, target, verb, purpose, deadline).await
     };
@@ -75,6 +73,7 @@ pub(crate) async fn act(surface: &impl Surface, client: &Client, action: &Action
         Some(Target::Ref(handle)) if matches!(place, Place::Element(_)) => handle.to_string(),
         _ => client.label(&subject.entry()),
     });
+    client.last_subject.replace(subject.as_ref().map(|subject| subject.id().clone()));
     let expectation = subject.as_ref().and_then(|subject| expect::of(&action.verb, subject));
     let changes = run.finish(client, expectation.as_ref(), action.no_wait).await?;
     let name = <&str>::from(&action.verb);
@@ -151,48 +150,4 @@ pub fn hide(secret: &str, reply: &mut String) {
         let escaped = quote(text);
         *reply = reply.replace(&escaped[1..escaped.len() - 1], MASK).replace(text, MASK);
     }
-}
-
-pub(crate) struct Start {
-    pub place: Place,
-    pub reading: Reading,
-    pub visible: Rc<Sight>,
-}
-
-impl From<Resolved> for Start {
-    fn from(resolved: Resolved) -> Self {
-        Self { place: Place::Element(resolved.element), reading: resolved.reading, visible: resolved.visible }
-    }
-}
-
-async fn resolve_target(
-    surface: &impl Surface,
-    client: &Client,
-    target: Option<&Target>,
-    purpose: Purpose,
-    deadline: Deadline,
-) -> Result<Start> {
-    let point = match target {
-        Some(Target::Ref(handle)) => {
-            if handle.cells.is_some_and(|cells| cells.area() > 1) {
-                return Err(Code::Invalid
-                    .because(format!("{handle} is a range; an action takes one cell"))
-                    .with_hint("to fill a range, name its first cell"));
-            }
-            let mut resolved = resolve::by_ref(surface, client, *handle, purpose, deadline).await?;
-            if let Some(cells) = handle.cells {
-                resolved.element = resolve::cell(client, &resolved.element, cells.first, purpose)?;
-            }
-            return Ok(resolved.into());
-        }
-        Some(Target::Named { name, role }) => {
-            return Ok(resolve::by_name(surface, name, *role, deadline).await?.into());
-        }
-        Some(Target::Point(point)) => Some(*point),
-        None => None,
-    };
-    let reading = Reading::from(surface.scope_at(point)?);
-    let is_blind = point.is_some() && purpose == Purpose::ActUnwatched;
-    let visible = Rc::new(if is_blind { Sight::default() } else { surface.read(&reading, deadline).await? });
-    Ok(Start { place: point.map_or_else(|| Place::Current(visible.clone()), Place::Point), reading, visible })
 }

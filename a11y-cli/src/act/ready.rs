@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Start, resolve_target};
+use super::start::{Start, resolve_target};
 use crate::client::Client;
 use crate::command::{Target, Verb};
 use crate::deadline::Deadline;
@@ -25,7 +25,7 @@ pub(super) async fn start(
     let patience = deadline.share(0.5).within(PATIENCE_FOR_ENABLED);
     let mut watch = None;
     loop {
-        let start = resolve_target(surface, client, target, purpose, deadline).await?;
+        let start = resolve_target(surface, client, target, verb, purpose, deadline).await?;
         let Place::Element(element) = &start.place else { return Ok(start) };
         match (check(verb, element), &mut watch) {
             (Err(error), None) if error.code == Code::Disabled => {

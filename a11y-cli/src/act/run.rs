@@ -39,7 +39,9 @@ impl<'s, S: Surface> Run<'s, S> {
     }
 
     pub async fn attempt(&self, verb: &Verb, place: &Place, destination: Option<&Place>) -> Result<Outcome> {
-        self.surface.perform(Step { verb, place, destination, via: self.via, deadline: self.deadline }).await
+        self.surface
+            .perform(Step { verb, place, destination, via: self.via, deadline: self.deadline }, &self.watch)
+            .await
     }
 
     /// A step that has no other way left.

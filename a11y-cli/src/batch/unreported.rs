@@ -6,7 +6,7 @@ use crate::command::TabId;
 use crate::deadline::Deadline;
 use crate::desktop::Desktop;
 use crate::surface::{Reading, Sight, Surface};
-use crate::tree::{Budget, Node, Page, diff};
+use crate::tree::{Budget, ElementId, Node, Page, diff};
 
 #[derive(Clone, Default)]
 pub struct Unreported(Vec<Touched>);
@@ -47,6 +47,16 @@ impl Unreported {
             }
             None => self.0.push(Touched { tab, before: before.roots.clone(), readings: vec![reading.clone()] }),
         }
+    }
+
+    /// Whether it knows how things stood around this element.
+    pub fn has_read(&self, id: &ElementId) -> bool {
+        self.0
+            .iter()
+            .flat_map(|touched| &touched.before)
+            .flat_map(|window| &window.children)
+            .flat_map(Node::descendants)
+            .any(|node| node.id == *id)
     }
 
     pub fn discard(&mut self, shown: &Sight) {

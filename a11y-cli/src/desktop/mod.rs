@@ -14,9 +14,9 @@ mod watch;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use a11y_display::{Display, Event, Point, Session, Window, WindowId};
+use a11y_display::{Display, Event, Point, Session, Window};
 
 pub use atspi::Bus;
 use atspi::{App, CallError, Interface, Object, Optional};
@@ -44,10 +44,6 @@ pub struct Desktop {
     last_window_id: Cell<u32>,
     window_events: tokio::sync::watch::Receiver<Event>,
     last_click: Cell<Option<(Point, Instant)>>,
-    /// How long the last step has already waited for its effect.
-    head_start: Cell<Duration>,
-    /// The modal dialog that the last input may have answered.
-    answered_dialog: Cell<Option<WindowId>>,
 }
 
 impl From<CallError> for Error {
@@ -74,8 +70,6 @@ impl Desktop {
             last_window_id: Cell::default(),
             window_events,
             last_click: Cell::default(),
-            head_start: Cell::default(),
-            answered_dialog: Cell::default(),
         }
     }
 
@@ -247,9 +241,10 @@ impl Surface for Desktop {
         Ok(details)
     }
 
-    async fn perform(&self, step: Step<'_>) -> Result<Outcome> {
-        self.answered_dialog.set(perform::dialog_answered_by(&step));
-        self.carry_out(step).await
+    async fn perform(&self, step: Step<'_>, watch: &Self::Watch) -> Result<Outcome> {
+        let outcome = self.carry_out(step).await?;
+        watch.follow(step, &outcome).await;
+        Ok(outcome)
     }
 
     async fn watch(&self, scope: &Scope) -> Self::Watch {

@@ -1,20 +1,22 @@
 //! Noticing change, and telling when an app has finished responding.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use a11y_display::{Event, Pong, Stat, WindowId};
+use a11y_display::{Chord, Event, Key, Pong, Stat, WindowId};
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinHandle;
 
+use super::Desktop;
 use super::atspi::{App, Object, Signal};
+use super::quirks::{self, Quirks};
 use super::read::{AppReader, is_floating};
-use super::{Desktop, quirks};
+use crate::command::{Route, Verb};
 use crate::deadline::Deadline;
-use crate::surface::Scope;
-use crate::tree::ElementId;
+use crate::surface::{Outcome, Place, Scope, Step};
+use crate::tree::{ElementId, Role, State};
 
 /// More events of one kind from one object than this are an animation, which never ends.
 const REPEATS_THAT_COUNT: u32 = 4;
@@ -43,6 +45,10 @@ pub struct Watch {
     window_events: watch::Receiver<Event>,
     /// Some apps always have top-level objects with no window.
     frames_without_window: usize,
+    /// How long the last step has already waited for its effect.
+    head_start: Cell<Duration>,
+    /// The modal dialog that the last step may have answered.
+    answered_dialog: Cell<Option<WindowId>>,
 }
 
 impl Drop for Watch {
@@ -52,6 +58,21 @@ impl Drop for Watch {
 }
 
 impl Watch {
+    fn quirks(&self) -> &'static Quirks {
+        self.app.as_ref().map_or(&quirks::STANDARD, |app| app.quirks())
+    }
+
+    /// Learns what to expect from a step that was just taken, and lets a button that it pressed fire.
+    pub(super) async fn follow(&self, step: Step<'_>, outcome: &Outcome) {
+        self.answered_dialog.set(dialog_answered_by(&step));
+        let is_button = matches!(step.place, Place::Element(element) if matches!(element.node().role, Role::Button | Role::Link | Role::Tab));
+        let presses = step.verb.is_plain_click() || matches!(step.verb, Verb::Action(_));
+        if is_button && presses && matches!(outcome, Outcome::Done(Route::Accessibility)) {
+            step.deadline.within(self.quirks().press_delay).reached().await;
+            self.head_start.set(self.quirks().press_delay);
+        }
+    }
+
     /// False if nothing has happened, since the last call, by the deadline.
     pub async fn changed(&mut self, deadline: Deadline) -> bool {
         let either = async {
@@ -100,6 +121,8 @@ impl Desktop {
             listener,
             window_events,
             frames_without_window: 0,
+            head_start: Cell::default(),
+            answered_dialog: Cell::default(),
         };
         // This round trip also lets the app learn that it has a listener.
         watch.frames_without_window = self.frames_without_window(&watch).await;
@@ -116,13 +139,13 @@ impl Desktop {
 
     /// Quiet means that the app has handled all its input, and no event has come for a moment since.
     pub(super) async fn wait_for_quiet(&self, watch: &mut Watch, deadline: Deadline) -> bool {
-        let lag = watch.app.as_ref().map_or(&quirks::STANDARD, |app| app.quirks()).event_lag;
+        let lag = watch.quirks().event_lag;
         let busy_limit = deadline.within(PATIENCE_FOR_BUSY_APP);
         let mut unrest = Duration::ZERO;
-        let mut quiet = lag + FIRST_SIGN.saturating_sub(self.head_start.take());
+        let mut quiet = lag + FIRST_SIGN.saturating_sub(watch.head_start.take());
         let mut window_limit = None;
         self.catch_up(watch.pid, watch.app.as_ref(), busy_limit).await;
-        if let Some(dialog) = self.answered_dialog.take() {
+        if let Some(dialog) = watch.answered_dialog.take() {
             self.await_outcome_of(dialog, watch, busy_limit).await;
         }
         while unrest < LONGEST_UNREST && !deadline.passed() {
@@ -197,4 +220,20 @@ impl Desktop {
         }
         started.elapsed()
     }
+}
+
+/// The modal dialog in which a step presses a button, or Enter.
+fn dialog_answered_by(step: &Step) -> Option<WindowId> {
+    let (window, is_button) = match step.place {
+        Place::Element(element) => (element.path()[0], element.node().role == Role::Button),
+        Place::Current(sight) => (sight.roots.iter().find(|window| window.is(State::Active))?, false),
+        Place::Point(_) => return None,
+    };
+    let answers = match step.verb {
+        Verb::Key(chords) => chords.last().and_then(Chord::key) == Key::typing('\n'),
+        Verb::Type(text) => text.ends_with('\n'),
+        verb => is_button && verb.is_plain_click(),
+    };
+    let ElementId::Window { id, .. } = window.id else { return None };
+    (answers && window.is(State::Modal)).then_some(id)
 }

@@ -110,7 +110,8 @@ async fn with_contents(
     let found = resolve::by_ref(surface, client, handle, Purpose::Look, deadline).await?;
     let node = found.element.node();
     (reading.scope, reading.only) = (found.reading.scope, found.reading.only);
-    if handle.cells.is_some() || node.role.is_window() && reading.hidden == Hidden::None {
+    let holds_only_text = matches!(node.role, Role::Textbox | Role::Text) && node.children.is_empty();
+    if handle.cells.is_some() || holds_only_text || node.role.is_window() && reading.hidden == Hidden::None {
         return Ok(found.element);
     }
     if node.is(State::Hidden) {

@@ -200,7 +200,7 @@ impl Surface for Page {
         Ok(Details { actions: actions.collect(), facts })
     }
 
-    async fn perform(&self, step: Step<'_>) -> Result<Outcome> {
+    async fn perform(&self, step: Step<'_>, _: &Watch) -> Result<Outcome> {
         self.carry_out(step).await
     }
 

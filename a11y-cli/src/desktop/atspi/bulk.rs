@@ -57,7 +57,7 @@ impl Bulk {
     pub fn children(&self, parent: &Object) -> Option<Vec<Object>> {
         let (count, members) = (self.get(parent)?.children, self.members.get(&*parent.path)?);
         let is_complete = members.iter().map(|(index, _)| *index).eq(0..count);
-        is_complete.then(|| members.iter().map(|(_, path)| Object::new(&parent.app, path.clone())).collect())
+        is_complete.then(|| members.iter().map(|(_, path)| Object { path: path.clone(), ..parent.clone() }).collect())
     }
 
     pub fn get(&self, object: &Object) -> Option<&Facts> {

@@ -3,6 +3,7 @@
 //! These are plain zbus calls. A proxy would fetch all properties at once, which crashes Qt, and
 //! closed enums would fail a whole reply over one role or state from a newer toolkit.
 
+mod ahead;
 mod app;
 mod bulk;
 mod bus;
@@ -10,6 +11,7 @@ mod events;
 mod link;
 mod object;
 
+pub use ahead::Ahead;
 pub use app::App;
 pub use bulk::{Bulk, Facts};
 pub use bus::Bus;

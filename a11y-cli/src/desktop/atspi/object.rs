@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
 use zbus::{Connection, Message};
 
+use super::ahead::{Ahead, Query};
 use super::link::{Answer, Call, CallError, Optional};
 use super::{App, SpiRole, SpiState};
 use crate::tree::{ElementId, Part};
@@ -23,6 +24,8 @@ pub const PADDING: char = '\u{feff}';
 const LABELLED_BY: u32 = 2;
 const CONTROLLER_FOR: u32 = 3;
 const GRANULARITY_LINE: u32 = 3;
+/// Of parents. A longer one is a circle.
+const LONGEST_CHAIN: usize = 256;
 
 pub type SpiStates = BitFlags<SpiState>;
 pub(super) type Reference = (String, OwnedObjectPath);
@@ -50,6 +53,8 @@ pub struct Object {
     pub app: Rc<App>,
     /// The object path. An object embedded from another process has that process's bus name in front.
     pub path: Arc<str>,
+    /// During a reading, the questions that were sent early. Its children inherit them.
+    pub ahead: Option<Rc<Ahead>>,
 }
 
 pub(super) fn states_from(words: &[u32]) -> SpiStates {
@@ -57,13 +62,14 @@ pub(super) fn states_from(words: &[u32]) -> SpiStates {
 }
 
 pub(super) fn role_from(number: u32) -> SpiRole {
+    // A toggle button that can be checked is what older toolkits call a switch.
     const SWITCH: u32 = 130;
-    if number == SWITCH { SpiRole::CheckBox } else { SpiRole::try_from(number).unwrap_or(SpiRole::Extended) }
+    if number == SWITCH { SpiRole::ToggleButton } else { SpiRole::try_from(number).unwrap_or(SpiRole::Extended) }
 }
 
 impl Object {
     pub fn new(app: &Rc<App>, path: Arc<str>) -> Self {
-        Self { app: app.clone(), path }
+        Self { app: app.clone(), path, ahead: None }
     }
 
     pub fn root(app: &Rc<App>) -> Self {
@@ -117,9 +123,36 @@ impl Object {
     }
 
     pub async fn property<T: TryFrom<OwnedValue>>(&self, interface: Interface, name: &'static str) -> Answer<T> {
-        let value: OwnedValue =
-            self.decode(self.send(self.app.connection(), PROPERTIES, "Get", &(<&str>::from(interface), name)).await?)?;
-        value.try_into().map_err(|_| self.app.link.fault())
+        self.decode_variant(self.get(interface, name).await?)
+    }
+
+    async fn get(&self, interface: Interface, name: &'static str) -> Answer<Message> {
+        self.send(self.app.connection(), PROPERTIES, "Get", &(<&str>::from(interface), name)).await
+    }
+
+    fn decode_variant<T: TryFrom<OwnedValue>>(&self, reply: Message) -> Answer<T> {
+        self.decode::<OwnedValue>(reply)?.try_into().map_err(|_| self.app.link.fault())
+    }
+
+    pub(super) async fn send_query(&self, query: Query) -> Answer<Message> {
+        let coordinates = self.app.quirks().coordinates;
+        match query {
+            Query::States => self.call_raw(Interface::Accessible, "GetState", &()).await,
+            Query::Role => self.call_raw(Interface::Accessible, "GetRole", &()).await,
+            Query::Name => self.get(Interface::Accessible, "Name").await,
+            Query::Extents => self.call_raw(Interface::Component, "GetExtents", &coordinates).await,
+            Query::Children => self.call_raw(Interface::Accessible, "GetChildren", &()).await,
+            Query::Contains(Point { x, y }) => {
+                self.call_raw(Interface::Component, "Contains", &(x, y, coordinates)).await
+            }
+        }
+    }
+
+    async fn query(&self, query: Query) -> Answer<Message> {
+        match self.ahead.as_ref().and_then(|ahead| ahead.take((self.path.clone(), query))) {
+            Some(answer) => answer.await.unwrap_or(Err(CallError::Refused)),
+            None => Box::pin(self.send_query(query)).await,
+        }
     }
 
     /// A call that runs the app's own handlers. `windows` is how many windows the app has now.
@@ -148,15 +181,15 @@ impl Object {
     }
 
     pub async fn states(&self) -> Answer<SpiStates> {
-        Ok(states_from(&self.call::<Vec<u32>>(Interface::Accessible, "GetState", &()).await?))
+        Ok(states_from(&self.decode::<Vec<u32>>(self.query(Query::States).await?)?))
     }
 
     pub async fn role(&self) -> Answer<SpiRole> {
-        self.call(Interface::Accessible, "GetRole", &()).await.map(role_from)
+        self.decode(self.query(Query::Role).await?).map(role_from)
     }
 
     pub async fn name(&self) -> Answer<String> {
-        self.property(Interface::Accessible, "Name").await
+        self.decode_variant(self.query(Query::Name).await?)
     }
 
     pub async fn description(&self) -> Answer<String> {
@@ -178,8 +211,9 @@ impl Object {
 
     /// Never for an object that manages its descendants: a spreadsheet would list two billion.
     pub async fn children(&self) -> Answer<Vec<Self>> {
-        let references: Vec<Reference> = self.call(Interface::Accessible, "GetChildren", &()).await?;
-        Ok(references.iter().filter_map(|reference| self.referenced(reference)).collect())
+        let references: Vec<Reference> = self.decode(self.query(Query::Children).await?)?;
+        let children = references.iter().filter_map(|reference| self.referenced(reference));
+        Ok(children.map(|child| Self { ahead: self.ahead.clone(), ..child }).collect())
     }
 
     pub async fn child(&self, index: i32) -> Answer<Self> {
@@ -196,14 +230,24 @@ impl Object {
 
     /// Nearest first, up to but without the application.
     pub async fn ancestors(&self) -> Answer<Vec<Self>> {
+        Ok(self.ancestors_below(ROOT).await?.0)
+    }
+
+    /// Whether it is `outer`, or inside it.
+    pub async fn is_within(&self, outer: &Self) -> Answer<bool> {
+        Ok(self.path == outer.path || self.ancestors_below(&outer.path).await?.1)
+    }
+
+    /// With whether the chain came to `top`.
+    async fn ancestors_below(&self, top: &str) -> Answer<(Vec<Self>, bool)> {
         let mut chain: Vec<Self> = Vec::new();
         while let Some(parent) = chain.last().unwrap_or(self).parent().await.optional()? {
-            if &*parent.path == ROOT || chain.len() > 256 {
-                break;
+            if *parent.path == *top || &*parent.path == ROOT || chain.len() > LONGEST_CHAIN {
+                return Ok((chain, *parent.path == *top));
             }
             chain.push(parent);
         }
-        Ok(chain)
+        Ok((chain, false))
     }
 
     /// Never for a spreadsheet's cell, where it scans every formula.
@@ -225,13 +269,12 @@ impl Object {
 
     /// In the toolkit's own coordinates.
     pub async fn extents(&self) -> Answer<Rect> {
-        let (x, y, width, height) =
-            self.call(Interface::Component, "GetExtents", &self.app.quirks().coordinates).await?;
+        let (x, y, width, height) = self.decode(self.query(Query::Extents).await?)?;
         Ok(Rect { x, y, width, height })
     }
 
     pub async fn contains(&self, point: Point) -> Answer<bool> {
-        self.call(Interface::Component, "Contains", &(point.x, point.y, self.app.quirks().coordinates)).await
+        self.decode(self.query(Query::Contains(point)).await?)
     }
 
     pub async fn at_point(&self, point: Point) -> Answer<Self> {

@@ -13,8 +13,6 @@ mod unplaced;
 mod value;
 mod verbs;
 
-use a11y_display::{Chord, Key, WindowId};
-
 use subject::Subject;
 
 use super::Desktop;
@@ -22,7 +20,7 @@ use super::read::is_floating;
 use crate::command::{Route, Verb};
 use crate::error::{Code, Result};
 use crate::surface::{Outcome, Place, Step};
-use crate::tree::{ElementId, Role, State};
+use crate::tree::State;
 
 const BY_POINTER: Outcome = Outcome::Done(Route::Pointer);
 const BY_KEYBOARD: Outcome = Outcome::Done(Route::Keyboard);
@@ -30,22 +28,6 @@ const BY_ACCESSIBILITY: Outcome = Outcome::Done(Route::Accessibility);
 
 fn no_route(reason: &str) -> Outcome {
     Outcome::NoRoute(reason.into())
-}
-
-/// The modal dialog in which a step presses a button, or Enter.
-pub(super) fn dialog_answered_by(step: &Step) -> Option<WindowId> {
-    let (window, is_button) = match step.place {
-        Place::Element(element) => (element.path()[0], element.node().role == Role::Button),
-        Place::Current(sight) => (sight.roots.iter().find(|window| window.is(State::Active))?, false),
-        Place::Point(_) => return None,
-    };
-    let answers = match step.verb {
-        Verb::Key(chords) => chords.last().and_then(Chord::key) == Key::typing('\n'),
-        Verb::Type(text) => text.ends_with('\n'),
-        verb => is_button && verb.is_plain_click(),
-    };
-    let ElementId::Window { id, .. } = window.id else { return None };
-    (answers && window.is(State::Modal)).then_some(id)
 }
 
 impl Desktop {

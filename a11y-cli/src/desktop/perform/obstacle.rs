@@ -47,15 +47,16 @@ impl Subject<'_> {
         }
         let Some(hit) = self.hit_test(point).await? else { return Ok(None) };
         let Some(object) = &self.object else { return Ok(None) };
-        let hit_chain = [vec![hit.clone()], hit.ancestors().await?].concat();
-        let is_it = |other: &Object| other.path == object.path;
         // A hit on what holds it says nothing either way.
-        if hit_chain.iter().any(is_it) || object.ancestors().await?.iter().any(|ancestor| ancestor.path == hit.path) {
+        if hit.is_within(object).await? || object.is_within(&hit).await? {
             return Ok(None);
         }
+        let hit_chain = [vec![hit.clone()], hit.ancestors().await?].concat();
         if object.label().await?.is_some_and(|label| hit_chain.iter().any(|other| other.path == label.path)) {
             return Ok(None);
         }
+        // The element may have been read without what is around it.
+        let sight = self.look().await?;
         let node_of = |object: &Object| {
             sight.nodes().find(|node| matches!(&node.id, ElementId::Accessible { app, path, .. } if *path == object.path && app == object.app.name()))
         };

@@ -128,8 +128,9 @@ impl Subject<'_> {
             |across: i32, down: i32| Point { x: area.x + area.width * across / 8, y: area.y + area.height * down / 8 };
         let mut points =
             vec![area.center(), at(2, 4), at(6, 4), at(4, 2), at(4, 6), at(1, 1), at(7, 1), at(1, 7), at(7, 7)];
-        if matches!(node.role, Role::Checkbox | Role::Radio) {
-            // A stretched check box takes clicks only on its box and its words.
+        let is_expander = node.role == Role::Button && node.states.intersects(State::Expanded | State::Collapsed);
+        if matches!(node.role, Role::Checkbox | Role::Radio) || is_expander && self.quirks.words == Words::Labels {
+            // When stretched, these take clicks only on their box or arrow and their words.
             let y = area.center().y;
             points.splice(
                 0..0,

@@ -127,7 +127,7 @@ impl<'d> Subject<'d> {
         self.adopt(&sight).await
     }
 
-    async fn look(&self) -> Result<Rc<Sight>> {
+    pub async fn look(&self) -> Result<Rc<Sight>> {
         let reading = Reading::from(Scope::Around(self.element.id().clone()));
         Ok(Rc::new(self.desktop.read_windows(&reading, self.deadline).await?))
     }

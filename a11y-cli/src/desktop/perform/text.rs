@@ -12,6 +12,9 @@ use crate::error::{Code, Result};
 use crate::surface::Outcome;
 use crate::tree::{Node, Role, State};
 
+/// Pixels, which is more than any padding that its bounds leave out.
+const CLEAR_OF_BUTTON: i32 = 40;
+
 impl Subject<'_> {
     /// Gives it the keyboard focus, and makes sure that it has it.
     pub async fn focus(&mut self) -> Result<Outcome> {
@@ -84,9 +87,11 @@ impl Subject<'_> {
             Err(no_route) => return Ok(no_route),
         };
         let display = &self.desktop.display;
-        let away = self.node().bounds.map_or(from, |bounds| Point {
+        // Downwards where there is room: GTK 4's menu bar takes the focus as soon as the pointer is over it.
+let room = display.screen()?.bottom() - CLEAR_OF_BUTTON;
+let away = self.node().bounds.map_or(from, |bounds| Point {
             x: from.x,
-            y: if bounds.y > 60 { bounds.y - 40 } else { bounds.bottom() + 40 },
+            y: if bounds.bottom() < room { bounds.bottom() + CLEAR_OF_BUTTON } else { bounds.y - CLEAR_OF_BUTTON },
         });
         self.deadline.within(self.desktop.double_click_risk(from)).reached().await;
         display.move_pointer(from)?;

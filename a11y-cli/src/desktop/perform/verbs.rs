@@ -102,12 +102,7 @@ impl Subject<'_> {
 
     async fn run_action(&self, index: i32) -> Result<bool> {
         let Some(object) = &self.object else { return Ok(false) };
-        let taken = self.taken(object.command(self.window_count()?, Interface::Action, "DoAction", &index)).await;
-        if taken && matches!(self.node().role, Role::Button | Role::Link | Role::Tab) {
-            self.deadline.within(self.quirks.press_delay).reached().await;
-            self.desktop.head_start.set(self.quirks.press_delay);
-        }
-        Ok(taken)
+        Ok(self.taken(object.command(self.window_count()?, Interface::Action, "DoAction", &index)).await)
     }
 
     async fn named_action(&mut self, name: &str) -> Result<Outcome> {

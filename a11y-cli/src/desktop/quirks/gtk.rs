@@ -16,6 +16,7 @@ pub const GTK3: Quirks = Quirks {
     // the connection freezes the app, and nothing tells beforehand which button does.
     click_actions: &[],
     selects_without_opening: true,
+    inline_popovers: true,
     scrollbars_in_pixels: true,
     ..STANDARD
 };
@@ -57,6 +58,12 @@ pub fn is_plain_name(name: &str) -> bool {
     let is_doubled =
         name.split_at_checked(name.len() / 2).is_some_and(|(first, second)| second.strip_prefix(' ') == Some(first));
     !(name.is_empty() || name.contains('_') || is_doubled || is_class_name(name))
+}
+
+/// Whether a name is this label, with its mnemonic's underscore left in or said twice.
+pub fn is_spelling_of(name: &str, label: &str) -> bool {
+    let plain = name.replace('_', "");
+    plain == label || plain == format!("{label} {label}")
 }
 
 /// These draw their rows or their choice themselves, and tell no one.

@@ -72,6 +72,8 @@ pub struct Quirks {
     pub hides_modality: bool,
     /// Popovers have windows of their own, and report coordinates that are not theirs.
     pub misplaced_popovers: bool,
+    /// Popovers are drawn inside the window, as children of its frame.
+    pub inline_popovers: bool,
     /// Open context menus are no one's children.
     pub unlisted_popups: bool,
     /// Its own widgets are offset from the GTK widgets round them and inside them.
@@ -118,6 +120,7 @@ pub const STANDARD: Quirks = Quirks {
     frames_include_shadows: true,
     hides_modality: false,
     misplaced_popovers: false,
+    inline_popovers: false,
     unlisted_popups: false,
     shifted_widgets: false,
     combobox_named_by_value: false,

@@ -4,7 +4,7 @@ use super::roles;
 use super::walk::{Visit, Walk, together};
 use crate::desktop::atspi::{Answer, Object, Optional, SpiRole, SpiState};
 use crate::desktop::quirks::{Presence, Words, gtk};
-use crate::tree::{Node, Role, State, sort_for_reading};
+use crate::tree::{Node, Part, Role, State, sort_for_reading};
 
 /// Of an object that makes its children on demand and is not a table.
 const MOST_MANAGED_CHILDREN: i32 = 2000;
@@ -18,7 +18,7 @@ impl Walk<'_> {
         let mut contents = Node { bounds: node.bounds, states: node.states, ..Node::new(node.id.clone(), node.role) };
         tokio::try_join!(self.name_and_value(&visit, &mut node), self.contents(&visit, &mut contents))?;
         node.children = contents.children;
-        if visit.spi_role == SpiRole::Filler && node.bounds.is_none() {
+        if visit.is_unmeasured {
             node.bounds = node.children.iter().filter_map(|child| child.bounds).reduce(a11y_display::Rect::enclose);
         }
         node.states |= contents.states & (State::Partial | State::Sheet);
@@ -83,6 +83,7 @@ impl Walk<'_> {
         let is_simple = matches!(role, Role::Button | Role::Checkbox | Role::Radio | Role::Link | Role::Text)
             && self.quirks.words == Words::Labels
             && self.popups.is_empty()
+            && !visit.spi_states.contains(SpiState::Expanded)
             && !visit.inner.reads_hidden;
         match visit.facts {
             Some(facts) if facts.children == 0 => !role.is_collection(),
@@ -97,11 +98,25 @@ impl Walk<'_> {
         }
     }
 
+    /// The label that a button holds and is named after, where the cache has it.
+    fn sole_label(&self, visit: &Visit<'_>, role: Role) -> Option<Node> {
+        let button =
+            visit.facts.filter(|facts| self.quirks.class_as_name && role == Role::Button && facts.children == 1)?;
+        let object = self.bulk.children(&visit.object)?.pop()?;
+        let label = self.bulk.get(&object).filter(|facts| facts.role == SpiRole::Label && facts.children == 0)?;
+        gtk::is_spelling_of(&button.name, &label.name)
+            .then(|| Node { name: label.name.clone(), ..Node::new(object.id(Part::Whole), Role::Text) })
+    }
+
     async fn contents(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
         let role = node.role;
         let is_leaf = matches!(role, Role::Slider | Role::Spinbutton | Role::Progressbar | Role::Meter)
             || role == Role::Textbox && !self.quirks.misplaced_popovers;
         let is_shut = role == Role::Combobox && self.quirks.words != Words::Labels && !node.is(State::Expanded);
+        if let Some(label) = self.sole_label(visit, role) {
+            node.children.push(label);
+            return Ok(());
+        }
         if is_leaf || is_shut && !visit.inner.reads_hidden || self.holds_nothing_new(visit, role) {
             return Ok(());
         }
@@ -126,6 +141,7 @@ impl Walk<'_> {
             return Ok(());
         }
         let children = self.list_children(visit, node).await?;
+        inner.is_only_child = children.len() == 1;
         node.children = self.visit_all(children, inner).await?;
         if !self.quirks.ordered_children && !inner.in_document && !role.is_menu_entry() {
             sort_for_reading(&mut node.children);

@@ -1,6 +1,8 @@
 //! Reading the desktop: the display says which windows there are and in what order, AT-SPI what is in them.
 
 mod describe;
+mod enter;
+mod floating;
 mod frames;
 mod isolated;
 mod limits;
@@ -14,6 +16,7 @@ mod shape;
 mod sheet;
 mod table;
 mod text;
+mod trail;
 mod unlisted;
 mod walk;
 mod window;
@@ -26,6 +29,7 @@ use futures_util::future::join_all;
 pub(super) use placement::Placement;
 pub(super) use roles::number;
 pub(super) use text::{LONGEST_TEXT, whole as whole_text};
+pub(super) use trail::Whereabouts;
 pub(super) use window::{AppReader, id_of};
 
 use super::Desktop;

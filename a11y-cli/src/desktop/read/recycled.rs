@@ -11,6 +11,7 @@ use super::table::note_rows;
 use super::walk::{Context, Visit, Walk, together};
 use crate::deadline::Deadline;
 use crate::desktop::atspi::{Answer, Object, Optional, SpiRole, SpiState};
+use crate::desktop::quirks::gtk;
 use crate::desktop::scrollbar;
 use crate::tree::{CellRange, Node, Role, State};
 
@@ -179,11 +180,9 @@ pub(super) fn reshape(node: &mut Node) {
         Role::Tablist => node.name.clear(),
         _ => {}
     }
-    // Every notebook tab is called "Tab". Other names keep their mnemonic's underscore, or say their label twice.
-    let plain = node.name.replace('_', "");
+    // Every notebook tab is called "Tab".
     let is_label = |part: &Node| {
-        part.role == Role::Text
-            && (node.role == Role::Tab || plain == part.name || plain == format!("{0} {0}", part.name))
+        part.role == Role::Text && (node.role == Role::Tab || gtk::is_spelling_of(&node.name, &part.name))
     };
     let label = node.descendants().find(|part| node.role.is_named_by_content() && is_label(part));
     if let Some(label) = label.map(|label| label.name.clone()) {

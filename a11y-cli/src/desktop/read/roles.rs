@@ -68,6 +68,8 @@ pub fn states(spi_role: SpiRole, role: Role, spi: SpiStates) -> States {
         (S::Indeterminate, State::Mixed),
         (S::Required, State::Required),
         (S::InvalidEntry, State::Invalid),
+        // GTK 4.8 takes this for the one above.
+        (S::Invalid, State::Invalid),
         (S::Busy, State::Busy),
         (S::Modal, State::Modal),
         (S::MultiLine, State::Multiline),
@@ -110,4 +112,16 @@ pub fn is_disabled(states: SpiStates) -> bool {
 pub fn number(value: f64) -> String {
     let text = format!("{value:.5}");
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bad_input_is_marked_under_either_of_its_names() {
+        for invalid in [SpiState::InvalidEntry, SpiState::Invalid] {
+            assert!(states(SpiRole::Text, Role::Textbox, invalid | SpiState::Sensitive).contains(State::Invalid));
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! Bringing toolkits' different shapes for menus, tabs and popups to one.
 
+use a11y_display::Rect;
+
 use super::walk::{Visit, Walk};
 use crate::desktop::atspi::{Answer, Optional};
 use crate::desktop::quirks::Words;
@@ -46,6 +48,7 @@ impl Walk<'_> {
                 (node.role, node.name) = (Role::Generic, String::new());
             }
             Role::Tablist => lift_pages(visit, node),
+            _ if self.is_open_expander(node) => self.lift_expanded(visit, node),
             // GTK 3's popovers are drawn inside the window, and marked only as modal.
             Role::Group | Role::Generic if node.is(State::Modal) => {
                 node.states = node.states & !State::Modal | State::Popup
@@ -59,6 +62,37 @@ impl Walk<'_> {
             node.states &= !(State::Focused | State::Busy);
         }
         Ok(())
+    }
+
+    /// GTK's expander is a button that holds all that it shows.
+    pub(super) fn is_open_expander(&self, node: &Node) -> bool {
+        self.quirks.words == Words::Labels && node.role == Role::Button && node.is(State::Expanded)
+    }
+
+    /// What it shows goes after it, and leaves it the same name and place as when it is shut.
+    fn lift_expanded(&self, visit: &Visit<'_>, button: &mut Node) {
+        if button.descendants().any(|part| part.is(State::Popup)) {
+            return;
+        }
+        let mut parts = &mut button.children;
+        // GTK 4 keeps the title in there too, in one box with the rest.
+        let title_count = usize::from(self.quirks.class_as_name);
+        while title_count > 0 && parts.len() == 1 {
+            parts = &mut parts[0].children;
+        }
+        let title_end = parts.iter().take(title_count).filter_map(|title| title.bounds).map(Rect::bottom).max();
+        let top = parts.iter().skip(title_count).filter_map(|part| part.bounds).map(|bounds| bounds.y).min();
+        if parts.len() <= title_count || title_end.zip(top).is_some_and(|(end, top)| top < end) {
+            return;
+        }
+        let shown = parts.split_off(title_count);
+        let mut holder = Node { bounds: button.bounds, ..Node::new(visit.object.id(Part::Page), Role::Generic) };
+        if let (Some(bounds), Some(end)) = (&mut button.bounds, title_end.or(top)) {
+            bounds.height = (end - bounds.y).max(1);
+        }
+        button.states.remove(State::Pressed);
+        std::mem::swap(button, &mut holder);
+        button.children = std::iter::once(holder).chain(shown).collect();
     }
 }
 

@@ -1,5 +1,6 @@
 //! A spreadsheet: billions of cells, each made anew when asked for, so every call counts.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use a11y_display::{Point, Rect};
@@ -102,7 +103,7 @@ impl Walk<'_> {
             let blank = self.plan.display.are_blank(&areas).unwrap_or_default();
             let drawn: Vec<usize> =
                 (0..texts.len()).filter(|at| texts[*at].is_none() && blank.get(*at) != Some(&true)).collect();
-            let read = together(drawn.iter().map(|at| text_at(&visit.object, addresses[*at]))).await?;
+            let read = together(drawn.iter().map(|at| layout.text_at(&visit.object, addresses[*at]))).await?;
             drawn.into_iter().zip(read).for_each(|(at, text)| texts[at] = Some(text));
         }
         Ok(rows_from(&visit.object, range, texts.into_iter().map(Option::unwrap_or_default).collect()))
@@ -155,16 +156,19 @@ impl Walk<'_> {
     /// One row and one column of extents give those of every cell in view.
     async fn layout(&self, visit: &Visit<'_>, clip: Option<Rect>, in_view: CellRange) -> Answer<Layout> {
         let placement = visit.inner.placement.shifted(visit.inner.shift);
+        let made = RefCell::new(HashMap::new());
         let area_of = async |row, column| {
-            let extents = async { visit.object.cell(row, column).await?.extents().await }.await.optional()?;
+            let Some(cell) = visit.object.cell(row, column).await.optional()? else { return Ok(None) };
+            let extents = cell.extents().await.optional()?;
+            made.borrow_mut().insert(CellAddress { row, column }, cell);
             Ok(extents.and_then(|extents| placement.to_screen(extents)?.intersect(clip?)))
         };
         let first = in_view.first;
         let (rows, columns) = tokio::try_join!(
-            together(in_view.rows().map(|row| async move { Ok((row, area_of(row, first.column).await?)) })),
-            together(in_view.columns().map(|column| async move { Ok((column, area_of(first.row, column).await?)) }))
+            together(in_view.rows().map(async |row| Ok((row, area_of(row, first.column).await?)))),
+            together(in_view.columns().map(async |column| Ok((column, area_of(first.row, column).await?))))
         )?;
-        Ok(Layout { rows: rows.into_iter().collect(), columns: columns.into_iter().collect() })
+        Ok(Layout { rows: rows.into_iter().collect(), columns: columns.into_iter().collect(), made: made.into_inner() })
     }
 }
 
@@ -194,9 +198,18 @@ fn rows_from(sheet: &Object, range: CellRange, texts: Vec<String>) -> Vec<Node> 
 struct Layout {
     rows: HashMap<u32, Option<Rect>>,
     columns: HashMap<u32, Option<Rect>>,
+    /// The cells that were measured, which need not be made again.
+    made: HashMap<CellAddress, Object>,
 }
 
 impl Layout {
+    async fn text_at(&self, sheet: &Object, address: CellAddress) -> Answer<String> {
+        match self.made.get(&address) {
+            Some(cell) => cell.text(0, -1).await.or_default(),
+            None => text_at(sheet, address).await,
+        }
+    }
+
     fn bounds(&self, address: CellAddress) -> Option<Rect> {
         let (row, column) = ((*self.rows.get(&address.row)?)?, (*self.columns.get(&address.column)?)?);
         Some(Rect { y: row.y, height: row.height, ..column })

@@ -11,13 +11,15 @@ use super::popups::as_popup;
 use super::walk::{Context, Walk, together};
 use super::{Placement, Plan, is_floating, isolated};
 use crate::deadline::Deadline;
-use crate::desktop::atspi::{Answer, App, Bulk, Object, Optional, SpiRole};
+use crate::desktop::atspi::{Ahead, Answer, App, Bulk, Object, Optional, SpiRole, SpiState};
 use crate::desktop::quirks::Words;
 use crate::surface::{Hidden, Scope};
 use crate::tree::{ElementId, Node, Role, State, quote, sort_for_reading};
 
 /// Fetching the cache costs about this much less per object than asking for the same facts singly.
 const BULK_ADVANTAGE: usize = 8;
+/// So few objects are asked about singly.
+const SHORT_TRAIL: usize = 40;
 /// Between two readings of a browser that is still filling in its answers.
 const FILL_IN_PAUSE: Duration = Duration::from_millis(40);
 const PATIENCE_FOR_FILL_IN: Duration = Duration::from_secs(2);
@@ -88,6 +90,7 @@ impl AppReader<'_> {
         }
         let quirks = self.app.profile().await?.quirks;
         let mut contents = self.read_once().await?;
+        self.app.connect_directly();
         if quirks.words == Words::Labels {
             return Ok(contents);
         }
@@ -116,7 +119,18 @@ impl AppReader<'_> {
     async fn read_once(&self) -> Answer<AppContents> {
         let (app, quirks) = (self.app, self.app.quirks());
         let earlier_faults = app.faults();
-        let uses_bulk = quirks.bulk_cache && app.bulk_pays.get();
+        let popups: Vec<&Window> =
+            self.windows.iter().copied().filter(|window| window.kind == WindowKind::Popup).collect();
+        let is_isolated = self.windows.iter().any(|window| window.isolated);
+        // An open menu may be anywhere in the tree, and matters to every element.
+        let only = self.plan.reading.only.as_ref().filter(|id| {
+            matches!(id, ElementId::Accessible { app: name, .. } if name == app.name())
+                && popups.is_empty()
+                && !is_isolated
+        });
+        let trail = only.and_then(|id| app.whereabouts.borrow().trail_to(id));
+        let uses_bulk =
+            quirks.bulk_cache && app.bulk_pays.get() && trail.as_ref().is_none_or(|trail| trail.length > SHORT_TRAIL);
         let (frames, bulk) = tokio::try_join!(frames::list(app), async {
             if uses_bulk { Bulk::fetch(app).await } else { Ok(Bulk::default()) }
         })?;
@@ -124,14 +138,19 @@ impl AppReader<'_> {
             quirks,
             reading: self.plan.reading,
             bulk,
-            popups: self.windows.iter().copied().filter(|window| window.kind == WindowKind::Popup).collect(),
-            is_isolated: self.windows.iter().any(|window| window.isolated),
+            popups,
+            is_isolated,
+            trail: trail.as_ref(),
             plan: self.plan,
             limits: Limits::new(self.plan.deadline, self.plan.reading.hidden != Hidden::None),
         };
+        app.questions.borrow_mut().retain(|path, _| frames.iter().any(|frame| frame.object.path == *path));
         let pairs = frames::pair(app, &frames, &self.windows);
-        let wanted = pairs.iter().filter(|(_, window)| self.wants(window));
-        let mut windows = together(wanted.clone().map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
+        let (floating, wanted): (Vec<_>, Vec<_>) = pairs.iter().filter(|(_, window)| self.wants(window)).partition(|(_, window)| is_floating(window));
+let mut windows = together(wanted.iter().map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
+// A menu or list may also be in the tree of what opened it, and then belongs there.
+let popups = together(floating.iter().map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
+windows.extend(popups.into_iter().filter(|popup| !popup.children.is_empty()));
         if quirks.unlisted_popups && !walk.popups.is_empty() {
             windows.extend(self.read_unlisted_popups(&walk).await?);
         }
@@ -143,7 +162,8 @@ impl AppReader<'_> {
                 frames.iter().filter(|frame| pairs.iter().all(|(paired, _)| paired.object.path != frame.object.path));
             node.children.extend(self.read_unplaced_popups(&walk, unpaired.cloned().collect(), window).await?);
         }
-        if uses_bulk && walk.bulk.len() > BULK_ADVANTAGE * walk.limits.objects_read().max(100) {
+        app.whereabouts.borrow_mut().note(&windows);
+        if uses_bulk && trail.is_none() && walk.bulk.len() > BULK_ADVANTAGE * walk.limits.objects_read().max(100) {
             app.bulk_pays.set(false);
         }
         let title = quote(app.title().unwrap_or_default());
@@ -168,10 +188,18 @@ impl AppReader<'_> {
             reads_hidden: reading.hidden == Hidden::All || reading.hidden == Hidden::Under(id_of(window)),
             reads_clipped: false,
             in_scroll_pane: false,
+            is_only_child: false,
             in_document: false,
             disabled: false,
             unplaced: false,
+            keeps_to_trail: false,
         }
+    }
+
+    fn ask_ahead(&self, walk: &Walk<'_>, frame: &Frame) -> Rc<Ahead> {
+        let questions = self.app.questions.borrow();
+        let earlier = questions.get(&frame.object.path).into_iter().flatten();
+        Ahead::ask(self.app, earlier.filter(|(path, _)| walk.trail.is_none_or(|trail| trail.passes(path))).cloned())
     }
 
     async fn read_frame(&self, walk: &Walk<'_>, frame: &Frame, window: &Window) -> Answer<Node> {
@@ -193,11 +221,17 @@ impl AppReader<'_> {
         if placement.is_none() || node.is(State::Unplaced) {
             context = context.without_place();
         }
-        node.children = walk.visit_all(frame.object.children().await.or_default()?, context).await?;
+        let ahead = self.ask_ahead(walk, frame);
+        let children = Object { ahead: Some(ahead.clone()), ..frame.object.clone() }.children().await.or_default()?;
+        context.keeps_to_trail = walk.trail.is_some() && !has_popover(walk, &children).await?;
+        node.children = walk.visit_all(children, context).await?;
+        if walk.trail.is_none() && walk.reading.hidden == Hidden::None {
+            self.app.questions.borrow_mut().insert(frame.object.path.clone(), ahead.into_asked());
+        }
         if !walk.quirks.ordered_children {
             sort_for_reading(&mut node.children);
         }
-        if node.children.is_empty() && !window.minimized && !is_floating(window) {
+        if node.children.is_empty() && !context.keeps_to_trail && !window.minimized && !is_floating(window) {
             let remedy = if walk.quirks.words == Words::TextAndChildren {
                 "restart it with --force-renderer-accessibility"
             } else {
@@ -207,6 +241,15 @@ impl AppReader<'_> {
         }
         Ok(as_popup(node))
     }
+}
+
+/// Whether one of a frame's children is a popover that is drawn inside the window.
+async fn has_popover(walk: &Walk<'_>, children: &[Object]) -> Answer<bool> {
+    if !walk.quirks.inline_popovers {
+        return Ok(false);
+    }
+    let states = together(children.iter().map(async |child| child.states().await.or_default())).await?;
+    Ok(states.iter().any(|states| states.contains(SpiState::Modal | SpiState::Showing)))
 }
 
 fn has_page(contents: &AppContents) -> bool {
