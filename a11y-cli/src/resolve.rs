@@ -11,6 +11,8 @@ use crate::tree::{Appearance, CellAddress, CellRange, ElementId, Known, Node, Re
 
 /// The most cells that one command reads or fills.
 const MOST_CELLS: u64 = 50_000;
+/// Of each huge table in which a name is looked for.
+const MOST_ROWS_NAMED: u32 = 1000;
 
 /// An element, and what could be seen around it before anything was done.
 pub struct Resolved {
@@ -202,7 +204,7 @@ pub async fn by_name(
 ) -> Result<Resolved> {
     let mut partial = Vec::new();
     for hidden in [Hidden::None, Hidden::All] {
-        let reading = Reading { hidden, most_rows: 1000, ..Scope::Visible.into() };
+        let reading = Reading { hidden, most_rows: MOST_ROWS_NAMED, ..Scope::Visible.into() };
         let sight = Rc::new(surface.read(&reading, deadline).await?);
         let mut found = best_named(sight.nodes().filter(|node| role.is_none_or(|role| node.role == role)), name);
         if found.first().is_some_and(|node| !node.is_named(name)) {

@@ -47,6 +47,8 @@ pub struct Reading {
     /// Only this element matters: what is in it, the boxes round it, the whole of any row that it is in, and whatever
     /// is open over it. The rest may be left out.
     pub only: Option<ElementId>,
+    /// Only what has this text in it matters. Other rows may be left out.
+    pub sought: String,
 }
 
 impl From<Scope> for Reading {
@@ -60,6 +62,7 @@ impl From<Scope> for Reading {
             controls_only: false,
             old_windows: None,
             only: None,
+            sought: String::new(),
         }
     }
 }

@@ -19,6 +19,7 @@ const MODULES: &[&str] = &[
     include_str!("script/names.js"),
     include_str!("script/states.js"),
     include_str!("script/settle.js"),
+    include_str!("script/sought.js"),
     include_str!("script/extent.js"),
     include_str!("script/cells.js"),
     include_str!("script/items.js"),
@@ -67,6 +68,8 @@ requests! {
         /// Read whole, with what is hidden in it.
         under: Option<NodeId>,
         rows: Option<Rows>,
+        /// Rows that cannot hold this text may be left out.
+        sought: String,
         /// Whether to look for a wall too.
         wall: bool,
     } -> Tree;

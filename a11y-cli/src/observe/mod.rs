@@ -128,8 +128,9 @@ async fn with_contents(
 
 pub(crate) async fn find(surface: &impl Surface, client: &Client, request: &Find, deadline: Deadline) -> Result<Page> {
     let scope = request.app.clone().map_or(Scope::Visible, Scope::App);
-    let sight =
-        surface.read(&Reading { hidden: Hidden::All, most_rows: MOST_ROWS_SEARCHED, ..scope.into() }, deadline).await?;
+    let sought = request.text().to_owned();
+    let reading = Reading { hidden: Hidden::All, most_rows: MOST_ROWS_SEARCHED, sought, ..scope.into() };
+    let sight = surface.read(&reading, deadline).await?;
     let mut found = matches(&sight.roots, request.text(), request.role);
     found.sort_by_key(|entry| entry.node.is(State::Hidden));
     let mut page = client.print(request.output.budget(), |printer| {

@@ -6,7 +6,7 @@ use crate::client::Client;
 use crate::command::{Acted, Wait};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
-use crate::surface::{Scope, Sight, Surface};
+use crate::surface::{Reading, Scope, Sight, Surface};
 use crate::tree::{Budget, Entry, fold, matches, quote};
 
 /// Not every change sends an event, so a wait also looks this often.
@@ -36,11 +36,13 @@ pub(crate) async fn wait(surface: &impl Surface, client: &Client, request: &Wait
     }
     let limit = deadline.share(0.95).within(request.limit().unwrap_or(deadline.remaining()));
     let scope = if request.text.is_some() || request.gone.is_some() { Scope::Visible } else { Scope::Nothing };
+    let sought = request.text.clone().xor(request.gone.clone()).unwrap_or_default();
+    let reading = Reading { sought, ..scope.into() };
     let mut watch = surface.watch(&if request.idle { surface.scope_at(None)? } else { Scope::Visible }).await;
     loop {
         let is_last_look = limit.passed();
         let is_idle = !request.idle || surface.settle(&mut watch, limit).await;
-        let sight = surface.read(&scope.clone().into(), deadline).await?;
+        let sight = surface.read(&reading, deadline).await?;
         match evidence(request, &sight)
             .and_then(|found| if is_idle { Ok(found) } else { Err("it kept changing".into()) })
         {

@@ -205,3 +205,33 @@ fn a_long_table_is_read_where_it_is_scrolled_and_a_row_reads_the_same_from_afar(
     web.ok(&["click", &far]);
     assert_eq!(web.log(), "650");
 }
+
+#[test]
+fn a_search_finds_a_row_by_anything_that_its_line_says() {
+    let rows = [
+        "<td>Plain",
+        "<td>Ze<span hidden>noise</span>bra one",
+        "<td><a href=#>Two</a><td>zebra",
+        "<td><button aria-label='Zebra three'>x</button>",
+        "<td><input value='zebra four'>",
+        "<td><button class=striped>five</button>",
+        "<td><span id=host>six</span>",
+        "<td><button class=zebra-seven></button>",
+        "<td>Plain",
+    ];
+    let (web, _) = Web::showing(&format!(
+        "<style>.striped::before {{content: 'Zebra '}}</style><table><tr><th>A<th>B<tr>{}</table>
+        <ul><li>Horse<li><b>Zeb</b>ra eight <a href=#>more</a></ul>
+        <script>host.attachShadow({{mode: 'open'}}).innerHTML = 'zebra <slot></slot>'</script>",
+        rows.join("<tr>")
+    ));
+    let found = web.ok(&["find", "ZEBRA"]);
+    assert_has(
+        &found,
+        &["row 4: ", "Zebra three", "zebra four", "Zebra five", "zebra six", "zebra-seven", "Zebra eight"],
+    );
+    let whole = web.ok(&["snapshot", "--full"]);
+    for line in whole.lines().filter(|line| line.contains(" row ")) {
+        assert_eq!(found.contains(line.trim()), line.to_lowercase().contains("zebra"), "{line} in:\n{found}");
+    }
+}

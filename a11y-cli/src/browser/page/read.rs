@@ -100,7 +100,13 @@ impl Page {
         });
         let under = if let Hidden::Under(id) = &reading.hidden { element(id) } else { None };
         let alone = reading.only.as_ref().filter(|&id| reading.scope == Scope::Around(id.clone()));
-        let common = Read { room: room.filter(|_| !hidden), fills_room, hidden, ..Read::default() };
+        let common = Read {
+            room: room.filter(|_| !hidden),
+            fills_room,
+            hidden,
+            sought: reading.sought.clone(),
+            ..Read::default()
+        };
         let wish = Wish { common, target: under.clone().or(target), under, rows, skips_listeners: false };
         let sight = match alone {
             Some(id) => self.look_at_one(id, wish, deadline).await,

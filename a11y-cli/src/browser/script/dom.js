@@ -4,7 +4,7 @@
 export const closedRoots = new WeakMap();
 
 /** The HTML parser stops nesting at 512, but scripts can go on. */
-const DEEPEST_ELEMENT = 600;
+export const DEEPEST_ELEMENT = 600;
 const LONGEST_RUN = 4_000_000;
 const FORM = HTMLFormElement.prototype;
 let depth = 0;

@@ -16,6 +16,7 @@ import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
  * @property {boolean} wall
  * @property {number | null} target
  * @property {boolean} onlyTarget
+ * @property {string} sought
  * @property {number | null} under
  * @property {{table: number, first: number, last: number} | null} rows
  */

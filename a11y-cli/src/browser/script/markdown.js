@@ -3,6 +3,7 @@
 import {
   childrenOf,
   clipped,
+  DEEPEST_ELEMENT,
   descend,
   isFoldedAway,
   isFrame,
@@ -12,9 +13,9 @@ import {
   tidy,
 } from "./dom.js";
 import { nameOf } from "./names.js";
-import { numberOf } from "./registry.js";
+import { allRoots, numberOf } from "./registry.js";
 import { CELLS, FIELDS, roleOf, TOGGLES } from "./roles.js";
-import { isSecret, MASK } from "./secrets.js";
+import { asItIs, isSecret, MASK } from "./secrets.js";
 import { fieldValue, statesOf } from "./states.js";
 
 /** Round a frame's number. It is taken out of the page's own text. */
@@ -188,6 +189,10 @@ function maskedCopy(node, inert, mask) {
 
 /** @param {Element} element @param {(text: string) => string} mask */
 export function html(element, mask) {
+  // The browser writes it far faster, where there is nothing to mask or to add.
+  const unusual = `template, ${"*>".repeat(DEEPEST_ELEMENT)}*`;
+  if (mask === asItIs && allRoots().length === 1 && !document.querySelector(unusual))
+    return element.outerHTML;
   return /** @type {Element} */ (
     maskedCopy(element, document.implementation.createHTMLDocument(""), mask)
   ).outerHTML;

@@ -166,7 +166,7 @@ function isBranchOf(item, child) {
 }
 
 /** Text that CSS adds. @param {Element} element @param {string} pseudo */
-function generated(element, pseudo) {
+export function generated(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (!content.includes('"') || style.display === "none") return "";

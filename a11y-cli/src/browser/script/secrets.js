@@ -21,9 +21,13 @@ export function isSecret(element) {
   return secretFields.has(element);
 }
 
+/** The masker of a page that has no password field. @param {string} text */
+export const asItIs = (text) => text;
+
 /** A function that masks every password that the page's fields hold now. */
 export function masker() {
   for (const input of document.getElementsByTagName("input")) isSecret(input);
+  if (!secretFields.size) return asItIs;
   /** @type {string[]} */
   const secrets = [];
   for (const field of secretFields) {

@@ -9,6 +9,7 @@ import { boxOf, Look } from "./look.js";
 import { singledOut, suspect } from "./registry.js";
 import { CELLS, COLLECTIONS, FIELDS, isControl, ROWS, roleOf } from "./roles.js";
 import { watchShadow } from "./settle.js";
+import { lettersOf, mayHold } from "./sought.js";
 import { openListOf, standInFor, takesKeys } from "./states.js";
 import { TextRun } from "./text.js";
 
@@ -44,6 +45,7 @@ export class Walk {
     };
     const context = topContext(this.root, this.extent, request.hidden);
     this.text = new TextRun(this.extent);
+    this.sought = lettersOf(request.sought);
     if (document.documentElement) this.visit(document.documentElement, context);
     this.text.end(context);
   }
@@ -53,6 +55,7 @@ export class Walk {
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || this.moved.has(element) || this.extent.overflows()) return;
     if (tag === "br") return this.text.end(outer);
+    if (this.sought.length && this.passesOver(element, outer)) return;
     const look = new Look(element);
     if (tag === "td" && !isHidden && this.readPlainCell(look, outer)) return;
     if (this.isMereStroke(look, outer, isHidden)) return;
@@ -91,6 +94,16 @@ export class Walk {
       this.visitChildren(element, context, isVisible && look.style.contentVisibility !== "hidden");
       this.text.end(context);
     }
+  }
+
+  /** A row of a table or list that a search does not need. @param {Element} row @param {Context} outer */
+  passesOver(row, { members, afterRow, parent }) {
+    const isRow = row.localName === "tr" || row.localName === "li";
+    if (!isRow || afterRow || members?.holder !== parent.node || mayHold(row, this.sought))
+      return false;
+    // Rows are counted from the one before.
+    if (row.localName === "tr") placeOfRow(row, members);
+    return true;
   }
 
   /** @param {Look} look @param {Context} outer */

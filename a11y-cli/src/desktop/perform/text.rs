@@ -88,8 +88,8 @@ impl Subject<'_> {
         };
         let display = &self.desktop.display;
         // Downwards where there is room: GTK 4's menu bar takes the focus as soon as the pointer is over it.
-let room = display.screen()?.bottom() - CLEAR_OF_BUTTON;
-let away = self.node().bounds.map_or(from, |bounds| Point {
+        let room = display.screen()?.bottom() - CLEAR_OF_BUTTON;
+        let away = self.node().bounds.map_or(from, |bounds| Point {
             x: from.x,
             y: if bounds.bottom() < room { bounds.bottom() + CLEAR_OF_BUTTON } else { bounds.y - CLEAR_OF_BUTTON },
         });

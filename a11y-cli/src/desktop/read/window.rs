@@ -146,11 +146,12 @@ impl AppReader<'_> {
         };
         app.questions.borrow_mut().retain(|path, _| frames.iter().any(|frame| frame.object.path == *path));
         let pairs = frames::pair(app, &frames, &self.windows);
-        let (floating, wanted): (Vec<_>, Vec<_>) = pairs.iter().filter(|(_, window)| self.wants(window)).partition(|(_, window)| is_floating(window));
-let mut windows = together(wanted.iter().map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
-// A menu or list may also be in the tree of what opened it, and then belongs there.
-let popups = together(floating.iter().map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
-windows.extend(popups.into_iter().filter(|popup| !popup.children.is_empty()));
+        let (floating, wanted): (Vec<_>, Vec<_>) =
+            pairs.iter().filter(|(_, window)| self.wants(window)).partition(|(_, window)| is_floating(window));
+        let mut windows = together(wanted.iter().map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
+        // A menu or list may also be in the tree of what opened it, and then belongs there.
+        let popups = together(floating.iter().map(|(frame, window)| self.read_frame(&walk, frame, window))).await?;
+        windows.extend(popups.into_iter().filter(|popup| !popup.children.is_empty()));
         if quirks.unlisted_popups && !walk.popups.is_empty() {
             windows.extend(self.read_unlisted_popups(&walk).await?);
         }
