@@ -108,9 +108,7 @@ build_release() {
   require_rust
   say "Building a static a11y-cli $*"
   # Only the last step of the build changes, so the dependencies are shared with `cargo build --release`.
-  # A fixed address spares every command the 40,000 relocations that would be a third of its start.
-  cargo rustc --release --package a11y-cli --bin a11y-cli "$@" -- \
-    -C target-feature=+crt-static -C relocation-model=static
+  cargo rustc --release --package a11y-cli --bin a11y-cli "$@" -- -C target-feature=+crt-static
   binary=$target/release/a11y-cli
   ! readelf --dynamic "$binary" | grep NEEDED || die "$binary needs shared libraries."
 }
