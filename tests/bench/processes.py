@@ -14,7 +14,6 @@ Command = Sequence[str | Path]
 Environment = Mapping[str, str]
 
 PROC = Path("/proc")
-MS_PER_TICK = 1000 / os.sysconf("SC_CLK_TCK")
 
 
 def run(command: Command, env: Environment, stdin: str = "", seconds: int = 60) -> str:
@@ -84,7 +83,12 @@ def session_members(leader: int) -> list[int]:
 
 
 def cpu_ms(pid: int) -> float:
-    return sum(map(int, live_stat(pid)[11:13])) * MS_PER_TICK
+    """By the process's own clock, which is exact. 0 for one that has gone."""
+    try:
+        # The id that clock_getcpuclockid(3) gives.
+        return time.clock_gettime(~pid << 3 | 2) * 1000
+    except OSError:
+        return 0
 
 
 def resident_mb(pid: int) -> float:

@@ -3,7 +3,7 @@
 import contextlib
 
 from ..apps import REAL_APPS
-from ..processes import MS_PER_TICK, cpu_ms_during, live_stat, resident_mb
+from ..processes import cpu_ms_during, live_stat, resident_mb
 from ..readings import first_reading
 from ..report import Cell, Verdict
 from ..suite import Run, Suite
@@ -34,7 +34,7 @@ def footprint(run: Run) -> list[Cell]:
             raise Failure("the daemon exited while idle")
     return [
         Verdict(f"{memory:.1f} MB", f"< {MEMORY_TARGET_MB} MB", memory < MEMORY_TARGET_MB),
-        Verdict(f"{cpu:.0f} ms", "none", cpu == 0),
+        Verdict(f"{cpu:.1f} ms", "none", cpu == 0),
     ]
 
 
@@ -42,8 +42,7 @@ def measure_daemon(run: Run) -> None:
     figures = attempt(lambda: footprint(run))
     run.report.table(
         "Daemon",
-        "With the apps open together, each read, and a screenshot taken. The kernel counts CPU "
-        f"time in steps of {MS_PER_TICK:g} ms.",
+        "With the apps open together, each read, and a screenshot taken.",
         ["Apps", "Resident", f"CPU in {IDLE_SECONDS} idle seconds"],
         [[len(run.chosen_cases), *([figures, None] if isinstance(figures, Failure) else figures)]],
     )
