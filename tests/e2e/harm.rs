@@ -79,6 +79,7 @@ fn calc_is_never_asked_for_a_sheets_children_or_a_cells_relations() {
     // With nowhere to put a socket of its own it is read over the bus. Asked for all its cells, it would take all memory.
     let confined = ["launch", "env", "XDG_RUNTIME_DIR=/dev/null", "prlimit", "--data=3000000000"];
     desktop.ok(&[&confined[..], &[&fixture("office.py"), "calc", "people.fods", "--profile", "profile"]].concat());
+    desktop.ok(&["wait", "--text", "Person 2"]);
     let sheet = desktop.reference("table \"Sheet");
     let cell = format!("{sheet}:B3");
     assert_eq!(desktop.ok(&["text", &cell]), "Person 2");

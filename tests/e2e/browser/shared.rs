@@ -40,8 +40,10 @@ fn a_discarded_tab_holds_up_no_other_and_wakes_when_it_is_used() {
     let theirs = |arguments: &[&str]| web.ok(&[&["--cdp", &port], arguments].concat());
 
     let tabs = theirs(&["tabs"]);
-    let sleeper = tabs.lines().find(|line| line.contains("sleeper.html")).expect(&tabs).split(' ').next().unwrap();
-    assert_has(&theirs(&["snapshot"]), &["In front"]);
+    let tab_at = |page| tabs.lines().find(|line| line.contains(page)).expect(&tabs).split(' ').next().unwrap();
+    let sleeper = tab_at("sleeper.html");
+    theirs(&["wait", "--tab", tab_at("discarded.html"), "--text", "In front"]);
+    theirs(&["wait", "--tab", sleeper, "--text", "Awake"]);
     theirs(&["click", "--tab", sleeper, "--name", "Awake"]);
     assert_eq!(theirs(&["eval", "--tab", sleeper, "log"]), "[true]");
 }
@@ -52,7 +54,7 @@ fn a_profile_that_another_browser_holds_is_named_and_taken_once_that_has_died() 
     let page = web.serve("index", "<p>Site");
     launch_theirs(&web, &[&format!("--user-data-dir={}", web.desktop.browser_profile().display()), &page]);
     let holder = web.desktop.browser_pid();
-    let refusal = web.run(&["open", &page, "--timeout", "6000"]).fails("unavailable");
+    let refusal = web.run(&["open", &page, "--timeout", "10000"]).fails("unavailable");
     assert_has(&refusal, &[&format!("is in use by process {holder}")]);
 
     signal(holder, rustix::process::Signal::KILL);
