@@ -181,4 +181,9 @@ pub(crate) trait Surface {
 
     /// Waits until the interface has finished responding. False if it was still changing.
     async fn settle(&self, watch: &mut Self::Watch, deadline: Deadline) -> bool;
+
+    /// Gives more time to a step that has shown no effect yet. False if its kind has no late ones.
+    async fn await_late_effect(&self, _watch: &mut Self::Watch, _deadline: Deadline) -> bool {
+        false
+    }
 }

@@ -4,6 +4,7 @@ mod agents;
 mod aiming;
 mod alone;
 mod browser;
+mod extras;
 mod faults_page;
 mod geometry;
 mod harm;

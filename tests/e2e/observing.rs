@@ -181,19 +181,3 @@ fn a_buttons_menu_is_left_out_until_it_is_open() {
     desktop.ok(&["click", &ref_in(&window, "button")]);
     desktop.reference("menuitem \"Inner\"");
 }
-
-#[test]
-fn an_expander_opens_and_shuts_and_what_it_shows_is_read() {
-    let desktop = Desktop::start();
-    for gtk in ["3", "4"] {
-        let window = desktop.ok(&["launch", "/usr/bin/python3", &fixture("expander.py"), gtk]);
-        let expander = ref_in(&window, "button \"More\" [collapsed]");
-        let changes = desktop.ok(&["action", &expander, "expand"]);
-        assert_has(
-            &changes,
-            &["\"open: True\"", "button \"More\" [expanded]", "+ \"Details\"", "checkbox \"Verbose\""],
-        );
-        assert_has(&desktop.ok(&["action", &expander, "collapse"]), &["\"open: False\"", "- \"Details\""]);
-        desktop.ok(&["window", "close", &ref_in(&window, "window")]);
-    }
-}

@@ -95,7 +95,7 @@ impl<'s, S: Surface> Run<'s, S> {
         let after = match expectation {
             Some(expectation) => self.confirm(expectation).await.map_err(was_sent)?,
             None if no_wait => return Ok(String::new()),
-            None => match self.look().await {
+            None => match self.look_for_effect().await {
                 Err(error) if error.code == Code::AppUnresponsive => {
                     return Ok(format!("# the input was sent; since then {error}"));
                 }
@@ -110,6 +110,16 @@ impl<'s, S: Surface> Run<'s, S> {
         let mut page = client.print(Budget::default(), |printer| printer.changes(&changes, "take a snapshot"));
         after.remarks.iter().for_each(|remark| page.remark(remark));
         Ok(page.lines)
+    }
+
+    async fn look_for_effect(&mut self) -> Result<Rc<Sight>> {
+        let sight = self.look().await?;
+        let is_unchanged = diff(&self.before.roots, &sight.roots).is_empty();
+        if !(is_unchanged && self.surface.await_late_effect(&mut self.watch, self.deadline.share(0.6)).await) {
+            return Ok(sight);
+        }
+        self.settle().await;
+        self.look().await
     }
 
     async fn confirm(&mut self, expectation: &Expectation) -> Result<Rc<Sight>> {

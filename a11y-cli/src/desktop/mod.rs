@@ -258,4 +258,9 @@ impl Surface for Desktop {
     async fn settle(&self, watch: &mut Self::Watch, deadline: Deadline) -> bool {
         self.wait_for_quiet(watch, deadline).await
     }
+
+    /// A dialog that is not modal usually stays open, so it is waited for only now.
+    async fn await_late_effect(&self, watch: &mut Self::Watch, deadline: Deadline) -> bool {
+        self.await_outcome_of_dialog(watch, deadline).await
+    }
 }

@@ -37,6 +37,12 @@ const PATIENCE_FOR_WORK: Duration = Duration::from_secs(3);
 const GLANCES_AT_REST: u32 = 5;
 const GLANCE: Duration = Duration::from_millis(3);
 
+#[derive(Clone, Copy)]
+struct Dialog {
+    id: WindowId,
+    is_modal: bool,
+}
+
 pub struct Watch {
     app: Option<Rc<App>>,
     pid: Option<u32>,
@@ -47,8 +53,8 @@ pub struct Watch {
     frames_without_window: usize,
     /// How long the last step has already waited for its effect.
     head_start: Cell<Duration>,
-    /// The modal dialog that the last step may have answered.
-    answered_dialog: Cell<Option<WindowId>>,
+    /// The dialog that the last step may have answered.
+    answered_dialog: Cell<Option<Dialog>>,
 }
 
 impl Drop for Watch {
@@ -145,8 +151,8 @@ impl Desktop {
         let mut quiet = lag + FIRST_SIGN.saturating_sub(watch.head_start.take());
         let mut window_limit = None;
         self.catch_up(watch.pid, watch.app.as_ref(), busy_limit).await;
-        if let Some(dialog) = watch.answered_dialog.take() {
-            self.await_outcome_of(dialog, watch, busy_limit).await;
+        if watch.answered_dialog.get().is_some_and(|dialog| dialog.is_modal) {
+            self.await_outcome_of_dialog(watch, busy_limit).await;
         }
         while unrest < LONGEST_UNREST && !deadline.passed() {
             let started = Instant::now();
@@ -171,8 +177,9 @@ impl Desktop {
         false
     }
 
-    /// A dialog checks its answer on a timer, and the app then does the work in silence.
-    async fn await_outcome_of(&self, dialog: WindowId, watch: &Watch, limit: Deadline) {
+    /// A dialog checks its answer on a timer, and the app then does the work in silence. False if none was answered.
+    pub(super) async fn await_outcome_of_dialog(&self, watch: &Watch, limit: Deadline) -> bool {
+        let Some(Dialog { id: dialog, .. }) = watch.answered_dialog.take() else { return false };
         let (mut events, patience) = (self.window_events.clone(), limit.within(PATIENCE_FOR_DIALOG));
         let is_waiting = || {
             let windows = self.display.windows().unwrap_or_default();
@@ -187,6 +194,7 @@ impl Desktop {
             rests = if is_working() { 0 } else { rests + 1 };
             patience.within(GLANCE).reached().await;
         }
+        true
     }
 
     /// Returns once the app has read the input sent so far, with how long that took.
@@ -222,8 +230,8 @@ impl Desktop {
     }
 }
 
-/// The modal dialog in which a step presses a button, or Enter.
-fn dialog_answered_by(step: &Step) -> Option<WindowId> {
+/// The dialog in which a step presses a button, or Enter.
+fn dialog_answered_by(step: &Step) -> Option<Dialog> {
     let (window, is_button) = match step.place {
         Place::Element(element) => (element.path()[0], element.node().role == Role::Button),
         Place::Current(sight) => (sight.roots.iter().find(|window| window.is(State::Active))?, false),
@@ -235,5 +243,6 @@ fn dialog_answered_by(step: &Step) -> Option<WindowId> {
         verb => is_button && verb.is_plain_click(),
     };
     let ElementId::Window { id, .. } = window.id else { return None };
-    (answers && window.is(State::Modal)).then_some(id)
+    let is_modal = window.is(State::Modal);
+    (answers && (is_modal || window.role == Role::Dialog)).then_some(Dialog { id, is_modal })
 }

@@ -143,7 +143,8 @@ pub(crate) async fn find(surface: &impl Surface, client: &Client, request: &Find
         let kind = request.role.map_or("element".into(), |role| role.to_string());
         page.remark(&format!("no {kind} has {} in its name or value", quote(request.text())));
     }
-    for node in sight.nodes().filter(|node| node.is(State::Partial)) {
+    // Any other note says that its contents cannot be read.
+    for node in sight.nodes().filter(|node| node.is(State::Partial) || found.is_empty() && node.note.is_some()) {
         page.truncated = true;
         let label = client.label(&Entry::alone(node));
         page.remark(&format!(

@@ -235,3 +235,12 @@ fn a_search_finds_a_row_by_anything_that_its_line_says() {
         assert_eq!(found.contains(line.trim()), line.to_lowercase().contains("zebra"), "{line} in:\n{found}");
     }
 }
+
+#[test]
+fn an_action_lists_a_status_that_changed_far_out_of_view() {
+    let (web, _) = Web::showing(&format!(
+        "<p role=status id=said>Nothing</p>{}<button onclick=\"said.textContent = 'Picked'\">Pick</button>",
+        "<p>Some words to fill the page".repeat(600)
+    ));
+    assert_has(&web.ok(&["click", "--name", "Pick"]), &["Picked"]);
+}

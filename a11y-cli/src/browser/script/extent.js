@@ -24,6 +24,7 @@ import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
 /** The rest of the room is for what floats over the page and comes late in it, such as a consent banner. */
 const SHARE_BELOW_VIEW = 0.6;
 const FLOATING = new Set(["dialog", "alertdialog", "alert", "status"]);
+const MOST_ANNOUNCERS = 10;
 /** Banners, bars and chat buttons are near one end of the document, and do not say that they float. */
 const ELEMENTS_AT_EACH_END = 150;
 /** What holds rows that are laid out in order. */
@@ -127,10 +128,14 @@ export class Extent {
     this.need(elementAt(innerWidth / 2, innerHeight / 2));
     const floats = (/** @type {Element} */ element) =>
       FLOATING.has(element.getAttribute("role") ?? "");
+    const roles = [...document.querySelectorAll("[role]")].filter(floats);
+    // A screen reader would say these wherever they are.
+    const announcers = roles.filter((it) => !it.getAttribute("role")?.endsWith("dialog"));
+    for (const announcer of announcers.slice(0, MOST_ANNOUNCERS)) this.need(announcer);
     // The browser searches for one simple selector far faster than for a list of them.
     for (const element of [
       ...document.getElementsByTagName("dialog"),
-      ...[...document.querySelectorAll("[role]")].filter(floats),
+      ...roles,
       ...endsOfDocument().filter((end) => mayBeFixed(end) && isFixed(end)),
     ]) {
       if (!isEmpty(overlap(boxOf(element), this.view))) this.need(element);

@@ -43,7 +43,11 @@ impl Subject<'_> {
                 break;
             }
             opener.via = None;
-            let Outcome::Done(_) = Box::pin(opener.by_pointer(&Verb::CLICK)).await? else { break };
+            if !opener.select_scrolled_out_tab().await?
+                && !matches!(Box::pin(opener.by_pointer(&Verb::CLICK)).await?, Outcome::Done(_))
+            {
+                break;
+            }
             self.catch_up().await;
             opened = true;
         }

@@ -88,7 +88,22 @@ impl Subject<'_> {
                 return Ok(BY_ACCESSIBILITY);
             }
         }
+        if self.select_scrolled_out_tab().await? {
+            return Ok(BY_ACCESSIBILITY);
+        }
         self.by_pointer(&Verb::CLICK).await
+    }
+
+    /// A bar with too many tabs shows some, and the arrows that lead to the rest are not exposed.
+    pub(super) async fn select_scrolled_out_tab(&mut self) -> Result<bool> {
+        let is_one = matches!(self.element.path()[..], [.., bar, tab] if tab.role == Role::Tab && is_in_view(bar) && !is_in_view(tab));
+        let Some(tab) = self.may_use_accessibility().filter(|_| is_one && self.quirks.selects_without_opening) else {
+            return Ok(false);
+        };
+        let (bar, index) = tokio::try_join!(tab.parent(), tab.index_in_parent())?;
+        self.dismiss_other_menus().await?;
+        self.bring_forward().await?;
+        Ok(self.taken(bar.command(self.window_count()?, Interface::Selection, "SelectChild", &index)).await)
     }
 
     async fn find_action(&self, wanted: &[&str]) -> Result<Option<i32>> {

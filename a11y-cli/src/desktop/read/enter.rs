@@ -36,7 +36,9 @@ impl Walk<'_> {
             return Ok(None);
         }
 
-        let has_place = is_drawn && context.clip.is_some();
+        // Out of view, extents still lead to whether it is drawn.
+        let has_place = is_drawn
+            && (context.clip.is_some() || context.is_drawn && self.quirks.presence == Presence::ContainsItself);
         let extents = async || if has_place { object.extents().await.optional() } else { Ok(None) };
         let (spi_role, extents, is_unmeasured) = if self.quirks.boxes_need_no_extents() || facts.is_some() {
             let spi_role = role_of(&object, facts).await?;
@@ -66,6 +68,11 @@ impl Walk<'_> {
                 !extents.is_empty() && (!matters || visit.object.contains(extents.center()).await.or_default()?);
         }
 
+        visit.inner.is_drawn &= is_drawn;
+        // What a drawn row or button keeps in reserve is never part of its text.
+        if !is_drawn && context.is_drawn && context.reads_clipped && self.quirks.presence == Presence::ContainsItself {
+            return Ok(None);
+        }
         if !is_drawn || visit.inner.clip.is_none() || node.bounds.is_none() && !self.may_spill(&visit, &node, area) {
             // The menu that a button opens is no part of its text.
             let is_text = is_drawn || self.wants_out_of_view(&context) && !role.is_menu_entry();

@@ -16,7 +16,7 @@ impl Walk<'_> {
 
     async fn own_name(&self, visit: &Visit<'_>) -> Answer<String> {
         let name = self.reported_name(visit).await?;
-        let is_class = self.quirks.class_as_name && visit.spi_role != SpiRole::Label && gtk::is_class_name(&name);
+        let is_class = self.quirks.class_as_name && gtk::is_class_name(&name);
         Ok(if is_class { String::new() } else { name })
     }
 

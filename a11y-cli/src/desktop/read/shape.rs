@@ -3,7 +3,7 @@
 use a11y_display::Rect;
 
 use super::walk::{Visit, Walk};
-use crate::desktop::atspi::{Answer, Optional};
+use crate::desktop::atspi::{Answer, Optional, SpiRole};
 use crate::desktop::quirks::Words;
 use crate::tree::{ElementId, Node, Part, Role, State};
 
@@ -48,6 +48,10 @@ impl Walk<'_> {
                 (node.role, node.name) = (Role::Generic, String::new());
             }
             Role::Tablist => lift_pages(visit, node),
+            // GTK 3 lists the parts of a cell that it does not draw, such as a second form of a date.
+            Role::Cell if visit.spi_role == SpiRole::TableCell && self.quirks.selects_without_opening => {
+                node.children.dedup_by(|next, kept| next.role == Role::Text && next.name == kept.name)
+            }
             _ if self.is_open_expander(node) => self.lift_expanded(visit, node),
             // GTK 3's popovers are drawn inside the window, and marked only as modal.
             Role::Group | Role::Generic if node.is(State::Modal) => {

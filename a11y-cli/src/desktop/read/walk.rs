@@ -29,6 +29,8 @@ pub struct Context {
     pub reads_clipped: bool,
     pub in_scroll_pane: bool,
     pub is_only_child: bool,
+    /// All its ancestors are drawn, in view or not.
+    pub is_drawn: bool,
     pub in_document: bool,
     pub disabled: bool,
     /// Inside something whose place on the screen is not known.

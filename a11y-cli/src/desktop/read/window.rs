@@ -190,6 +190,7 @@ impl AppReader<'_> {
             reads_clipped: false,
             in_scroll_pane: false,
             is_only_child: false,
+            is_drawn: true,
             in_document: false,
             disabled: false,
             unplaced: false,
