@@ -22,6 +22,7 @@ mod progress;
 mod resident;
 mod resolve;
 mod runtime;
+mod secret;
 mod surface;
 mod tool;
 mod tree;

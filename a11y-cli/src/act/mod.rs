@@ -13,7 +13,7 @@ use crate::command::{Acted, Action, Route, Target, Verb};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
 use crate::surface::{Located, Outcome, Place, Sight, Surface};
-use crate::tree::{MASK, State, quote};
+use crate::tree::{State, quote};
 
 pub(crate) use choose::only_match;
 pub(crate) use run::Run;
@@ -140,14 +140,5 @@ fn describe(verb: &Verb, place: &Place, subject: Option<&Located>, reference: Op
             format!(" {} via {route}", labels.iter().map(|label| quote(label)).collect::<Vec<_>>().join(" "))
         }
         _ => format!("{target} via {route}"),
-    }
-}
-
-/// Takes a secret out of a reply, both as typed and as a snapshot would escape it.
-pub fn hide(secret: &str, reply: &mut String) {
-    // A field may hold it without its line end, and an editor may split it into paragraphs.
-    for text in [secret].into_iter().chain(secret.lines().map(str::trim)).filter(|text| !text.is_empty()) {
-        let escaped = quote(text);
-        *reply = reply.replace(&escaped[1..escaped.len() - 1], MASK).replace(text, MASK);
     }
 }

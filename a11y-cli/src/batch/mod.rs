@@ -15,10 +15,10 @@ pub use self::lines::Side;
 use self::report::Report;
 pub use self::step::{Prelude, Step};
 pub use self::unreported::{Unreported, changes};
-use crate::act;
 use crate::command::{Command, Rendered};
 use crate::deadline::Deadline;
 use crate::link::Link;
+use crate::secret;
 
 pub struct Batch(Vec<Step>);
 
@@ -45,7 +45,7 @@ impl Batch {
             Ok(Changes::Failed { error }) if report.ran() > 0 => format!("# the changes could not be read: {error}"),
             _ => String::new(),
         };
-        secrets.iter().for_each(|secret| act::hide(secret, &mut report.changes));
+        secrets.iter().for_each(|secret| secret::mask(secret, &mut report.changes));
         if link.json { report.in_json() } else { report.in_text() }
     }
 }

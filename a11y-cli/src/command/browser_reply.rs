@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{DownloadFacts, DownloadState, ProxyStatus, Rendered, Reply, TabId};
-use crate::tree::quote;
+use crate::tree::{quote, quote_up_to};
 
 /// Any reply, with the tab that it is about and what else has happened in the browser.
 #[derive(Debug, Serialize)]
@@ -138,9 +138,7 @@ impl TabFacts {
     /// The tab and its URL, cut where a data URL would flood the reply.
     pub fn place(&self) -> String {
         const LONGEST_URL: usize = 500;
-        let cut = self.url.char_indices().nth(LONGEST_URL).map(|(end, _)| end);
-        let ellipsis = if cut.is_some() { "…" } else { "" };
-        format!("{} {}{ellipsis}", self.tab_id, quote(&self.url[..cut.unwrap_or(self.url.len())]))
+        format!("{} {}", self.tab_id, quote_up_to(&self.url, LONGEST_URL))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::deadline::Deadline;
 use crate::desktop::Desktop;
 use crate::error::{Code, Result};
 use crate::handoff::{Errand, Handoff};
-use crate::{act, batch, observe};
+use crate::{act, batch, observe, secret};
 
 pub struct Dispatcher {
     pub desktop: Desktop,
@@ -56,11 +56,7 @@ impl Dispatcher {
         };
         let result = deadline.run(work).await.unwrap_or_else(timed_out);
         let mut reply = result.unwrap_or_else(|error| Reply::Failure(client.explain(error)));
-        match (request.command.secret(), &mut reply) {
-            (Some(secret), Reply::Acted(acted)) => act::hide(&secret, &mut acted.changes),
-            (Some(secret), Reply::Failure(failure)) => act::hide(&secret, &mut failure.error),
-            _ => {}
-        }
+        request.command.secret().inspect(|text| secret::hide(text, &mut reply));
         reply
     }
 

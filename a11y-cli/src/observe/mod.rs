@@ -1,5 +1,6 @@
 //! The Observe commands that are the same on every surface.
 
+mod text;
 mod wait;
 
 use std::rc::Rc;
@@ -10,11 +11,11 @@ use crate::client::Client;
 use crate::command::{Find, Handle, Inspection, ObserveCommand, Reply, Snapshot};
 use crate::deadline::Deadline;
 use crate::error::{Code, Result};
-use crate::resolve::{self, Purpose, cell_in, rows_of};
+use crate::resolve::{self, Purpose};
 use crate::surface::{Hidden, Located, Reading, Scope, Sight, Surface};
-use crate::tree::{Budget, CellRange, Entry, MASK, Node, Page, Role, State, diff, matches, outline, plain_text, quote};
+use crate::tree::{Budget, Entry, Node, Page, Role, State, diff, matches, outline, quote};
 
-pub(crate) use wait::wait;
+pub(crate) use wait::{between_looks, wait};
 
 /// No row's line is shorter, so no more rows than a budget over this can be shown.
 const SHORTEST_ROW: usize = 12;
@@ -33,7 +34,9 @@ pub(crate) async fn answer(
         Ok(Some(match command {
             ObserveCommand::Snapshot(request) => Reply::Page(snapshot(surface, client, request, deadline).await?),
             ObserveCommand::Find(request) => Reply::Page(find(surface, client, request, deadline).await?),
-            ObserveCommand::Text(of) => Reply::Text { text: text(surface, client, of.required()?, deadline).await? },
+            ObserveCommand::Text(of) => {
+                Reply::Text { text: text::text(surface, client, of.required()?, deadline).await? }
+            }
             ObserveCommand::Inspect(of) => Reply::Inspection(inspect(surface, client, of.required()?, deadline).await?),
             ObserveCommand::Wait(request) => Reply::Acted(wait(surface, client, request, deadline).await?),
             ObserveCommand::Windows | ObserveCommand::Screenshot(_) => return Ok(None),
@@ -155,64 +158,6 @@ pub(crate) async fn find(surface: &impl Surface, client: &Client, request: &Find
     }
     sight.remarks.iter().for_each(|remark| page.remark(remark));
     Ok(page)
-}
-
-pub(crate) async fn text(
-    surface: &impl Surface,
-    client: &Client,
-    handle: Handle,
-    deadline: Deadline,
-) -> Result<String> {
-    let mut reading = Reading { most_rows: MOST_ROWS_SEARCHED, ..Scope::Visible.into() };
-    let element = with_contents(surface, client, handle, &mut reading, deadline).await?;
-    let mut node = element.node().clone();
-    if let Some(range) = handle.cells {
-        return cells_as_text(&node, range);
-    }
-    if node.role.is_field() {
-        let field = node.descendants().find(|part| part.is(State::Editable)).unwrap_or(&node);
-        let value = surface.full_value(field).await?.unwrap_or_default();
-        return Ok(if field.is(State::Password) && !value.is_empty() { MASK.into() } else { value });
-    }
-    if let Some(cut) = node.descendants().find(|part| part.is(State::Partial) && part.role != Role::Textbox) {
-        return Err(Code::Limit
-            .because("it cannot be read whole:")
-            .naming([cut])
-            .with_hint("ask for a range such as e40:A1:C20, or scroll and take snapshots"));
-    }
-    let mut whole = Vec::new();
-    for field in node.descendants().filter(|part| part.is(State::Partial)) {
-        whole.push(surface.full_value(field).await?);
-    }
-    let mut whole = whole.into_iter();
-    node.for_each_mut(&mut |part| {
-        if part.is(State::Partial) {
-            part.value = whole.next().flatten();
-        }
-    });
-    Ok(plain_text(&node))
-}
-
-/// Tab-separated lines, as `fill` takes them.
-fn cells_as_text(table: &Node, range: CellRange) -> Result<String> {
-    let rows: Vec<&Node> =
-        rows_of(table).into_iter().filter(|row| row.index.is_some_and(|index| range.rows().contains(&index))).collect();
-    if !rows.iter().any(|row| cell_in(row, range.first.column).is_some()) {
-        return Err(Code::NotFound.because(format!("there is no cell {} in", range.first)).naming([table]));
-    }
-    let cell_text = |cell: &Node| match (cell.role.is_cell(), range.area()) {
-        (true, 1) => plain_text(cell),
-        (true, _) => plain_text(cell).replace(['\t', '\n'], " "),
-        (false, _) => cell.name.clone(),
-    };
-    let line = |row: &&Node| {
-        range
-            .columns()
-            .map(|column| cell_in(row, column).map(cell_text).unwrap_or_default())
-            .collect::<Vec<_>>()
-            .join("\t")
-    };
-    Ok(rows.iter().map(line).collect::<Vec<_>>().join("\n"))
 }
 
 /// The element, or the one cell, that a handle names.

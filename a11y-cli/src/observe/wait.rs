@@ -58,9 +58,14 @@ pub(crate) async fn wait(surface: &impl Surface, client: &Client, request: &Wait
             }
             Err(_) => {}
         }
-        limit.within(REST_BETWEEN_LOOKS).reached().await;
-        surface.changed(&mut watch, limit.within(LOOK_AGAIN)).await;
+        surface.changed(&mut watch, between_looks(limit).await).await;
     }
+}
+
+/// Rests, and gives the time by which to look again even with no sign of change.
+pub(crate) async fn between_looks(limit: Deadline) -> Deadline {
+    limit.within(REST_BETWEEN_LOOKS).reached().await;
+    limit.within(LOOK_AGAIN)
 }
 
 /// The elements that show the conditions to be met, or which one is not.

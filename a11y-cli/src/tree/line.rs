@@ -23,7 +23,12 @@ fn is_disruptive(c: char) -> bool {
 }
 
 fn quote_start(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_TEXT) {
+    quote_up_to(text, LONGEST_TEXT)
+}
+
+/// At most this many characters. An ellipsis after the quotes says that there are more.
+pub fn quote_up_to(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", quote(&text[..end])),
         None => quote(text),
     }

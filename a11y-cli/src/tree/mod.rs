@@ -17,7 +17,7 @@ pub(crate) mod testing;
 
 pub use cell::{CellAddress, CellRange};
 pub use diff::diff;
-pub use line::{MASK, quote};
+pub use line::{MASK, quote, quote_up_to};
 pub use node::{ElementId, Identity, Node, Part, path_to};
 pub use order::sort_for_reading;
 pub use outline::{Entry, outline};

@@ -24,6 +24,7 @@ import { CELLS, isControl, ROWS, roleOf } from "./roles.js";
 /** The rest of the room is for what floats over the page and comes late in it, such as a consent banner. */
 const SHARE_BELOW_VIEW = 0.6;
 const FLOATING = new Set(["dialog", "alertdialog", "alert", "status"]);
+const READ_WHOLE = new Set(["heading", "alert", "status"]);
 const MOST_ANNOUNCERS = 10;
 /** Banners, bars and chat buttons are near one end of the document, and do not say that they float. */
 const ELEMENTS_AT_EACH_END = 150;
@@ -226,5 +227,5 @@ export class Extent {
 
 /** Whether it is read whole or not at all, since its text is part of its identity. @param {string} role */
 export function isIndivisible(role) {
-  return ROWS.has(role) || CELLS.has(role) || isControl(role) || role === "heading";
+  return ROWS.has(role) || CELLS.has(role) || isControl(role) || READ_WHOLE.has(role);
 }

@@ -1,17 +1,11 @@
 //! `wait --selector`.
 
-use std::time::Duration;
-
 use super::Visit;
 use crate::browser::page::Page;
 use crate::command::{Acted, Wait};
 use crate::error::{Code, Result};
+use crate::observe::between_looks;
 use crate::tree::quote;
-
-/// Not every change sends an event, so a wait also looks this often.
-const LOOK_AGAIN: Duration = Duration::from_millis(250);
-/// A busy page must not be read without a break.
-const REST_BETWEEN_LOOKS: Duration = Duration::from_millis(15);
 
 impl Visit<'_> {
     /// Until an element that matches is shown.
@@ -31,8 +25,7 @@ impl Visit<'_> {
                     Code::Timeout.because(format!("the wait ran out: nothing shown matches {}", quote(selector)));
                 return Err(late.with_hint("take a snapshot, or wait longer"));
             }
-            limit.within(REST_BETWEEN_LOOKS).reached().await;
-            page.await_change(limit.within(LOOK_AGAIN)).await;
+            page.await_change(between_looks(limit).await).await;
         }
     }
 }

@@ -22,7 +22,6 @@ use super::download::{Download, directory_for};
 use super::instance::Instance;
 use super::page::Page;
 use super::tab::Tab;
-use crate::act;
 use crate::client::Client;
 use crate::command::{Browse, BrowserCommand, Caller, InBrowser, Reply, TabCommand};
 use crate::deadline::Deadline;
@@ -39,8 +38,6 @@ struct Visit<'v> {
     deadline: Deadline,
     subject: RefCell<Option<Subject>>,
     notices: RefCell<Vec<String>>,
-    /// Typed text that the reply must not hold.
-    secret: RefCell<Option<String>>,
     /// How many had begun before this command.
     downloads_before: usize,
     /// The downloads that the reply itself is about, and that are therefore no news.
@@ -60,7 +57,7 @@ impl Browsers {
         deadline: Deadline,
     ) -> InBrowser {
         client.browsing.borrow_mut().news_heard.get_or_insert(self.ledger.news_count());
-        let (subject, notices, secret, told) = Default::default();
+        let (subject, notices, told) = Default::default();
         let downloads_before = self.ledger.downloads.count();
         let visit = Visit {
             browsers: self,
@@ -71,7 +68,6 @@ impl Browsers {
             deadline,
             subject,
             notices,
-            secret,
             downloads_before,
             told,
         };
@@ -80,20 +76,8 @@ impl Browsers {
             self.ledger.downloads.directory.replace(directory_for(caller));
         }
         let reply = Box::pin(visit.run()).await.unwrap_or_else(|error| Reply::Failure(client.explain(error)));
-        let mut reply = visit.conclude(reply).await;
-        visit.secret.take().inspect(|secret| hide(secret, &mut reply));
-        reply
+        visit.conclude(reply).await
     }
-}
-
-fn hide(secret: &str, outer: &mut InBrowser) {
-    let said = match &mut outer.reply {
-        Reply::Acted(acted) => Some(&mut acted.changes),
-        Reply::Failure(failure) => Some(&mut failure.error),
-        _ => None,
-    };
-    let facts = outer.tab.iter_mut().flat_map(|tab| [&mut tab.url, &mut tab.title]);
-    facts.chain(said).chain(&mut outer.notices).for_each(|text| act::hide(secret, text));
 }
 
 fn done(action: impl Into<String>) -> Reply {

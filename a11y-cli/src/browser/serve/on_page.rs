@@ -9,9 +9,7 @@ use crate::act::{self, Run};
 use crate::browser::cdp::methods::HandleDialog;
 use crate::browser::page::Page;
 use crate::browser::tab::{Health, Tab};
-use crate::command::{
-    ActCommand, Acted, Answer, BrowserCommand, BrowserReply, Handle, ObserveCommand, Reply, Route, Verb,
-};
+use crate::command::{ActCommand, Acted, Answer, BrowserCommand, BrowserReply, Handle, ObserveCommand, Reply, Route};
 use crate::error::{Code, Result};
 use crate::observe;
 use crate::surface::{Hidden, Located, Reading, Scope, Surface};
@@ -91,9 +89,7 @@ impl Visit<'_> {
 
     async fn act(&self, page: &Page, command: &ActCommand) -> Result<Acted> {
         let mut action = command.action()?;
-        if let (Verb::Fill(text) | Verb::Type(text), true) = (&action.verb, action.secret) {
-            self.secret.replace(Some(text.clone()));
-        }
+
         if action.via.replace(Route::Cdp) == Some(Route::Accessibility) {
             let refusal = Code::Unsupported.because("a page takes pointer and key events, not accessibility actions");
             return Err(refusal.with_hint("drop --via, or use a ref from the desktop's `snapshot`"));

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::tree::{Budget, quote};
+use crate::tree::{Budget, quote_up_to};
 
 const MOST_MESSAGES: usize = 500;
 const LONGEST_MESSAGE: usize = 2000;
@@ -19,9 +19,7 @@ impl Console {
             self.lines.pop_front();
             self.dropped += 1;
         }
-        let end = message.char_indices().nth(LONGEST_MESSAGE).map(|(end, _)| end);
-        let ellipsis = if end.is_some() { "…" } else { "" };
-        self.lines.push_back(format!("{level} {}{ellipsis}", quote(&message[..end.unwrap_or(message.len())])));
+        self.lines.push_back(format!("{level} {}", quote_up_to(message, LONGEST_MESSAGE)));
     }
 
     /// The newest messages that fit the budget, oldest first.

@@ -27,7 +27,7 @@ use crate::command::{Challenge, TabFacts, TabId};
 use crate::deadline::Deadline;
 use crate::error::{Code, Error, Result};
 use crate::surface::Sight;
-use crate::tree::{ElementId, quote};
+use crate::tree::{ElementId, quote_up_to};
 
 pub use chooser::{Chooser, FileInput};
 pub use console::Console;
@@ -187,8 +187,8 @@ impl Tab {
                 Some(crashed.with_hint("the next command on it loads it again"))
             }
             (Health::Alive, Some(dialog)) => {
-                let message: String = dialog.message.chars().take(LONGEST_MESSAGE).collect();
-                let open = format!("a dialog is open in {}: {} {}", self.id, dialog.r#type, quote(&message));
+                let message = quote_up_to(&dialog.message, LONGEST_MESSAGE);
+                let open = format!("a dialog is open in {}: {} {message}", self.id, dialog.r#type);
                 Some(
                     Code::DialogOpen
                         .because(open)

@@ -7,6 +7,7 @@ mod ahead;
 mod app;
 mod bulk;
 mod bus;
+mod calls;
 mod events;
 mod link;
 mod object;
@@ -15,8 +16,9 @@ pub use ahead::Ahead;
 pub use app::App;
 pub use bulk::{Bulk, Facts};
 pub use bus::Bus;
+pub use calls::PADDING;
 pub use events::Signal;
 pub use link::{Answer, CallError, Optional};
-pub use object::{Interface, Object, PADDING, SpiStates};
+pub use object::{Interface, Object, SpiStates};
 
 pub use atspi_common::{Role as SpiRole, State as SpiState};

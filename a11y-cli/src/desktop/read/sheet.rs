@@ -48,7 +48,7 @@ impl Walk<'_> {
         } else if visit.inner.reads_hidden && self.reading.most_rows > 0 {
             range = self.read_used_part(visit, node, range, rows).await?;
         } else {
-            node.children = self.read_drawn_cells(visit, range, &layout).await?;
+            (node.children, range) = self.read_drawn_cells(visit, range, &layout).await?;
         }
         layout.place(&mut node.children);
         node.note = Some(format!("cells {range}"));
@@ -78,26 +78,35 @@ impl Walk<'_> {
     ///
     /// An empty cell costs the app as much as a full one, and most cells in view are empty. The screen
     /// is checked again after the reading, so a cell that was still being painted is not missed.
-    async fn read_drawn_cells(&self, visit: &Visit<'_>, range: CellRange, layout: &Layout) -> Answer<Vec<Node>> {
+    async fn read_drawn_cells(
+        &self,
+        visit: &Visit<'_>,
+        in_view: CellRange,
+        layout: &Layout,
+    ) -> Answer<(Vec<Node>, CellRange)> {
         let covers = self.plan.frames_above(visit.inner.window);
+        // Grid lines, and the frame of the cursor in the next cell, run along the edges.
+        let inset = (GRID_LINE * visit.inner.placement.scale) as i32;
         let inside = |address: CellAddress| {
-            // The last row and column are cut off, perhaps just where their text is.
-            let is_whole = address.row < range.last.row && address.column < range.last.column;
-            let area = layout
-                .bounds(address)
-                .filter(|area| is_whole && !covers.iter().any(|cover| cover.intersect(*area).is_some()));
-            // Grid lines, and the frame of the cursor in the next cell, run along the edges.
-            let inset = (GRID_LINE * visit.inner.placement.scale) as i32;
-            area.map(|area| Rect {
-                x: area.x + inset,
-                y: area.y + inset,
-                width: area.width - 2 * inset,
-                height: area.height - 2 * inset,
-            })
-            .unwrap_or_default()
+            let area =
+                layout.bounds(address).filter(|area| !covers.iter().any(|cover| cover.intersect(*area).is_some()))?;
+            Some(Rect::new(area.x + inset, area.y + inset, area.width - 2 * inset, area.height - 2 * inset))
         };
+        // The last row and column are cut off, perhaps just where their text is. So they are read whole or, for a
+        // column that shows nothing, not at all.
+        let CellAddress { row: last_row, column: last_column } = in_view.last;
+        let edge: Option<Vec<Rect>> =
+            (in_view.first.row..last_row).map(|row| inside(CellAddress { row, column: last_column })).collect();
+        let edge = edge.and_then(|edge| self.plan.display.are_blank(&edge).ok());
+        let mut range = in_view;
+        if last_column > in_view.first.column && edge.is_some_and(|blank| !blank.is_empty() && !blank.contains(&false))
+        {
+            range.last.column -= 1;
+        }
+        let whole =
+            |address: CellAddress| inside(address).filter(|_| address.row < last_row && address.column < last_column);
         let (addresses, areas): (Vec<CellAddress>, Vec<Rect>) =
-            range.cells().map(|address| (address, inside(address))).unzip();
+            range.cells().map(|address| (address, whole(address).unwrap_or_default())).unzip();
         let mut texts: Vec<Option<String>> = vec![None; addresses.len()];
         for _ in 0..2 {
             let blank = self.plan.display.are_blank(&areas).unwrap_or_default();
@@ -106,7 +115,7 @@ impl Walk<'_> {
             let read = together(drawn.iter().map(|at| layout.text_at(&visit.object, addresses[*at]))).await?;
             drawn.into_iter().zip(read).for_each(|(at, text)| texts[at] = Some(text));
         }
-        Ok(rows_from(&visit.object, range, texts.into_iter().map(Option::unwrap_or_default).collect()))
+        Ok((rows_from(&visit.object, range, texts.into_iter().map(Option::unwrap_or_default).collect()), range))
     }
 
     /// From A1 to where the contents seem to end, or as far as time and the reading allow.

@@ -59,6 +59,10 @@ fn is_layout_box(node: &Node) -> bool {
     match node.role {
         Role::Generic | Role::Paragraph => true,
         Role::Group | Role::Tabpanel | Role::Text | Role::Img => node.name.is_empty(),
+        // A bar that is named after its only button.
+        Role::Toolbar => {
+            matches!(&node.children[..], [only] if !node.name.is_empty() && only.name.starts_with(&node.name))
+        }
         // A bullet with one thing after it is that thing.
         Role::ListItem => node.children.len() <= 1 && node.name.is_empty(),
         _ => false,
@@ -90,6 +94,15 @@ mod tests {
             node(Role::Toolbar, "Empty"),
         ];
         assert_eq!(printed([node(Role::Window, "W").holding(decoration)]), "e1 window \"W\"");
+    }
+
+    #[test]
+    fn a_bar_that_only_repeats_its_one_button_goes() {
+        let bar = |name| node(Role::Toolbar, name).holding([node(Role::Button, "Styles (F11)")]);
+        assert_eq!(
+            printed([node(Role::Window, "W").holding([bar("Styles"), bar("Text")])]),
+            "e1 window \"W\"\n  e2 button \"Styles (F11)\"\n  e3 toolbar \"Text\"\n    e4 button \"Styles (F11)\""
+        );
     }
 
     #[test]
