@@ -122,24 +122,10 @@ function listOf(list) {
   return lines.join("\n");
 }
 
-/** Most cells are, and need few questions. @param {Element} element */
-function isWordsOnly(element) {
-  const only = element.firstChild;
-  return (
-    element.localName === "td" &&
-    only instanceof Text &&
-    !only.nextSibling &&
-    !element.hasAttribute("role") &&
-    element.checkVisibility({ visibilityProperty: true })
-  );
-}
-
 /** The nearest rendered parts of some kind. @param {Element} holder @param {(role: string) => boolean} isWanted @returns {Element[]} */
 function partsOf(holder, isWanted) {
   return childrenOf(holder).flatMap((child) => {
-    if (!(child instanceof Element)) return [];
-    if (isWordsOnly(child)) return isWanted("cell") ? [child] : [];
-    if (getComputedStyle(child).display === "none") return [];
+    if (!(child instanceof Element) || getComputedStyle(child).display === "none") return [];
     return isWanted(roleOf(child)) ? [child] : partsOf(child, isWanted);
   });
 }
@@ -149,10 +135,7 @@ function tableOf(table) {
   const rows = partsOf(table, (role) => role === "row").map((row) =>
     partsOf(row, (role) => CELLS.has(role)).flatMap((cell) => {
       const span = cell instanceof HTMLTableCellElement ? cell.colSpan : 1;
-      const text = isWordsOnly(cell)
-        ? markdownOf(cell.firstChild ?? new Text())
-        : innerMarkdown(cell);
-      return [tidy(text).replaceAll("|", "\\|"), ...Array(span - 1).fill("")];
+      return [tidy(innerMarkdown(cell)).replaceAll("|", "\\|"), ...Array(span - 1).fill("")];
     }),
   );
   const width = rows.reduce((most, cells) => Math.max(most, cells.length), 0);

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use crate::tree::{ElementId, Node, Role};
 
-/// Past this many objects, an app's are forgotten and met anew.
-const MOST_REMEMBERED: usize = 200_000;
+/// Past this many objects, an app's are forgotten, which costs one whole reading.
+const MOST_REMEMBERED: usize = 20_000;
 
 /// Where an app's objects were when they were last read.
 #[derive(Default)]
@@ -42,7 +42,7 @@ impl Whereabouts {
     fn note_under(&mut self, parent: Option<&Arc<str>>, node: &Node) -> usize {
         let own = path_of(&node.id).filter(|path| Some(*path) != parent);
         let size = 1 + node.children.iter().map(|child| self.note_under(own.or(parent), child)).sum::<usize>();
-        if let Some(path) = own {
+        if let Some(path) = own.filter(|_| self.0.len() <= MOST_REMEMBERED) {
             self.0.insert(path.clone(), Position { parent: parent.cloned(), size });
         }
         size
