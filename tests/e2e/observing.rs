@@ -31,6 +31,13 @@ fn a_button_on_a_hidden_page_can_be_pressed_in_gtk4_and_qt() {
 }
 
 #[test]
+fn a_button_inside_a_qt_field_is_shown_and_can_be_pressed() {
+    let app = Controls::open(Toolkit::Qt6);
+    app.ok(&["click", &app.reference("button \"Hint\"")]);
+    app.expect("hinted", true);
+}
+
+#[test]
 fn json_items_carry_the_point_that_a_click_needs() {
     let app = Controls::open(Toolkit::Qt6);
     let snapshot = Reply::of(app.command(&["snapshot", "--interactive"]).env("A11Y_CLI_JSON", "1")).json();

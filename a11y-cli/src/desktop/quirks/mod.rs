@@ -62,6 +62,8 @@ pub struct Quirks {
     pub recycles_rows: bool,
     /// `GetOffsetAtPoint` is answered.
     pub locates_text: bool,
+    /// A one-line field may hold buttons.
+    pub buttons_in_fields: bool,
     /// A tree makes a new object each time that it is asked for a cell.
     pub fleeting_tree_cells: bool,
     /// `GetText` gives a masked entry's real text, and its role may be plain text.
@@ -113,6 +115,7 @@ pub const STANDARD: Quirks = Quirks {
     ordered_children: false,
     disabled_is_not_inherited: false,
     class_as_name: false,
+    buttons_in_fields: false,
     fleeting_tree_cells: false,
     locates_text: true,
     recycles_rows: false,

@@ -9,6 +9,7 @@ pub const QT: Quirks = Quirks {
     frames_include_shadows: false,
     hides_modality: true,
     unlisted_popups: true,
+    buttons_in_fields: true,
     fleeting_tree_cells: true,
     combobox_named_by_value: true,
     // `Toggle` flips the state without emitting `clicked`, which most apps listen to.

@@ -110,8 +110,10 @@ impl Walk<'_> {
 
     async fn contents(&self, visit: &Visit<'_>, node: &mut Node) -> Answer<()> {
         let role = node.role;
+        let may_have_parts =
+            self.quirks.misplaced_popovers || self.quirks.buttons_in_fields && !node.is(State::Multiline);
         let is_leaf = matches!(role, Role::Slider | Role::Spinbutton | Role::Progressbar | Role::Meter)
-            || role == Role::Textbox && !self.quirks.misplaced_popovers;
+            || role == Role::Textbox && !may_have_parts;
         let is_shut = role == Role::Combobox && self.quirks.words != Words::Labels && !node.is(State::Expanded);
         if let Some(label) = self.sole_label(visit, role) {
             node.children.push(label);
