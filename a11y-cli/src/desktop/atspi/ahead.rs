@@ -31,6 +31,7 @@ pub enum Query {
 /// A query, and the path of the object that it is about.
 pub type Question = (Arc<str>, Query);
 
+#[derive(Default)]
 pub struct Ahead {
     answers: RefCell<HashMap<Question, JoinHandle<Answer<Message>>>>,
     asked: RefCell<Vec<Question>>,
@@ -56,7 +57,7 @@ impl Ahead {
     }
 
     /// What to ask ahead next time.
-    pub fn into_asked(self: Rc<Self>) -> Vec<Question> {
+    pub fn take_asked(&self) -> Vec<Question> {
         self.asked.take()
     }
 }

@@ -89,8 +89,12 @@ impl Frame {
 }
 
 pub async fn list(app: &Rc<App>) -> Answer<Vec<Frame>> {
+    list_with(app, |frame| frame).await
+}
+
+pub async fn list_with(app: &Rc<App>, prepare: impl FnMut(Object) -> Object) -> Answer<Vec<Frame>> {
     let objects = Object::root(app).children().await.or_default()?;
-    Ok(try_join_all(objects.into_iter().map(Frame::read)).await?.into_iter().flatten().collect())
+    Ok(try_join_all(objects.into_iter().map(prepare).map(Frame::read)).await?.into_iter().flatten().collect())
 }
 
 /// Pairs frames with windows, best fit first. A tie is left unpaired: a guess could click the wrong window.

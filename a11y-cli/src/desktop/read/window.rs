@@ -1,6 +1,8 @@
 //! Reading the windows of one app.
 
+use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use a11y_display::{Point, Rect, Window, WindowKind};
@@ -8,6 +10,7 @@ use a11y_display::{Point, Rect, Window, WindowKind};
 use super::frames::{self, Frame};
 use super::limits::Limits;
 use super::popups::as_popup;
+use super::trail::Trail;
 use super::walk::{Context, Walk, together};
 use super::{Placement, Plan, is_floating, isolated};
 use crate::deadline::Deadline;
@@ -131,7 +134,9 @@ impl AppReader<'_> {
         let trail = only.and_then(|id| app.whereabouts.borrow().trail_to(id));
         let uses_bulk =
             quirks.bulk_cache && app.bulk_pays.get() && trail.as_ref().is_none_or(|trail| trail.length > SHORT_TRAIL);
-        let (frames, bulk) = tokio::try_join!(frames::list(app), async {
+        let mut ahead = self.ask_ahead(trail.as_ref());
+        let with_ahead = |frame: Object| Object { ahead: Some(ahead.remove(&frame.path).unwrap_or_default()), ..frame };
+        let (frames, bulk) = tokio::try_join!(frames::list_with(app, with_ahead), async {
             if uses_bulk { Bulk::fetch(app).await } else { Ok(Bulk::default()) }
         })?;
         let walk = Walk {
@@ -198,10 +203,18 @@ impl AppReader<'_> {
         }
     }
 
-    fn ask_ahead(&self, walk: &Walk<'_>, frame: &Frame) -> Rc<Ahead> {
-        let questions = self.app.questions.borrow();
-        let earlier = questions.get(&frame.object.path).into_iter().flatten();
-        Ahead::ask(self.app, earlier.filter(|(path, _)| walk.trail.is_none_or(|trail| trail.passes(path))).cloned())
+    /// For each frame that was read before, and whose window is still there and wanted.
+    fn ask_ahead(&self, trail: Option<&Trail>) -> HashMap<Arc<str>, Rc<Ahead>> {
+        let (questions, windows) = (self.app.questions.borrow(), self.app.frame_windows.borrow());
+        let is_wanted =
+            |frame| self.windows.iter().any(|window| windows.get(frame) == Some(&window.id) && self.wants(window));
+        let mut ahead = HashMap::new();
+        for (frame, earlier) in questions.iter().filter(|(frame, _)| is_wanted(*frame)) {
+            let needed =
+                earlier.iter().filter(|(path, _)| path == frame || trail.is_none_or(|trail| trail.passes(path)));
+            ahead.insert(frame.clone(), Ahead::ask(self.app, needed.cloned()));
+        }
+        ahead
     }
 
     async fn read_frame(&self, walk: &Walk<'_>, frame: &Frame, window: &Window) -> Answer<Node> {
@@ -223,12 +236,11 @@ impl AppReader<'_> {
         if placement.is_none() || node.is(State::Unplaced) {
             context = context.without_place();
         }
-        let ahead = self.ask_ahead(walk, frame);
-        let children = Object { ahead: Some(ahead.clone()), ..frame.object.clone() }.children().await.or_default()?;
+        let children = frame.object.children().await.or_default()?;
         context.keeps_to_trail = walk.trail.is_some() && !has_popover(walk, &children).await?;
         node.children = walk.visit_all(children, context).await?;
-        if walk.trail.is_none() && walk.reading.hidden == Hidden::None {
-            self.app.questions.borrow_mut().insert(frame.object.path.clone(), ahead.into_asked());
+        if let (Some(ahead), None, Hidden::None) = (&frame.object.ahead, walk.trail, &walk.reading.hidden) {
+            self.app.questions.borrow_mut().insert(frame.object.path.clone(), ahead.take_asked());
         }
         if !walk.quirks.ordered_children {
             sort_for_reading(&mut node.children);
