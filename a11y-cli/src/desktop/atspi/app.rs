@@ -27,19 +27,15 @@ pub struct Profile {
     pub title: String,
     pub toolkit: String,
     pub quirks: &'static Quirks,
-}
-
-/// Opened once and held: the app never frees a peer connection, and slows with each.
-struct Peer {
-    address: String,
-    connection: Connection,
+    peer_address: String,
+    /// Opened once and held: the app never frees a peer connection, and slows with each.
+    peer: Option<Connection>,
 }
 
 pub struct App {
     pub(super) link: Link,
     pub pid: Option<u32>,
     profile: OnceCell<Profile>,
-    peer: OnceCell<Option<Peer>>,
     /// For calls that run the app's handlers, each with the app's number of windows when it was last used.
     action_connections: RefCell<Vec<(Connection, usize)>>,
     /// Which window each frame turned out to be. That never changes.
@@ -61,7 +57,6 @@ impl App {
             link: Link::new(bus, name),
             pid,
             profile: OnceCell::new(),
-            peer: OnceCell::new(),
             action_connections: RefCell::default(),
             frame_windows: RefCell::default(),
             announced: RefCell::default(),
@@ -88,7 +83,7 @@ impl App {
 
     /// The connection for reading: the app's own socket if it has one, else the bus.
     pub(super) fn connection(&self) -> &Connection {
-        self.peer.get().and_then(Option::as_ref).map_or(&self.link.bus, |peer| &peer.connection)
+        self.profile.get().and_then(|profile| profile.peer.as_ref()).unwrap_or(&self.link.bus)
     }
 
     /// Only meaningful once [`App::profile`] has succeeded, as it has for any object that was read.
@@ -114,42 +109,32 @@ impl App {
         );
         let (title, toolkit, version) = (title?, toolkit.or_default()?, version.or_default()?);
         let quirks = quirks::of(&toolkit, &version, &title);
-        Ok(Profile { title, toolkit: format!("{toolkit} {version}"), quirks })
-    }
-
-    /// Moves later readings to the app's own socket. Asking for that makes the app go through its whole tree, closed
-    /// menus too, which takes longer than a reading over the bus. So it is left until one has been made.
-    pub fn connect_directly(self: &Rc<Self>) {
-        if !self.peer.initialized() {
-            let app = self.clone();
-            tokio::task::spawn_local(async move { app.peer().await.is_ok() });
-        }
-    }
-
-    async fn peer(self: &Rc<Self>) -> Answer<Option<&Peer>> {
-        let open = async || {
-            if !self.quirks().peer_socket {
-                return Ok(None);
-            }
-            let address: String =
-                Object::root(self).call(Interface::Application, "GetApplicationBusAddress", &()).await.or_default()?;
-            Ok(open_peer(&address).await.map(|connection| Peer { address, connection }))
+        let peer_address: String = match quirks.peer_socket {
+            true => root.call(Interface::Application, "GetApplicationBusAddress", &()).await.or_default()?,
+            false => String::new(),
         };
-        Ok(self.peer.get_or_try_init(open).await?.as_ref())
+        Ok(Profile {
+            title,
+            toolkit: format!("{toolkit} {version}"),
+            quirks,
+            peer: open_peer(&peer_address).await,
+            peer_address,
+        })
     }
 
     /// A connection that no handler is blocking.
     ///
     /// The bridge runs a handler inside the connection's own dispatch. If it opens a modal dialog,
     /// that connection must stay open and silent until the dialog has gone.
-    pub(super) async fn action_connection(self: &Rc<Self>, windows: usize) -> Connection {
+    pub(super) async fn action_connection(&self, windows: usize) -> Connection {
         if let Some((free, used_with)) =
             self.action_connections.borrow_mut().iter_mut().find(|(_, used_with)| *used_with >= windows)
         {
             *used_with = windows;
             return free.clone();
         }
-        let address = self.peer().await.ok().flatten().map_or("", |peer| &peer.address);
+        let address =
+            self.profile.get().filter(|profile| profile.peer.is_some()).map_or("", |profile| &profile.peer_address);
         let Some(opened) = open_peer(address).await else { return self.link.bus.clone() };
         self.action_connections.borrow_mut().push((opened.clone(), windows));
         opened

@@ -93,7 +93,7 @@ impl AppReader<'_> {
         }
         let quirks = self.app.profile().await?.quirks;
         let mut contents = self.read_once().await?;
-        self.app.connect_directly();
+
         if quirks.words == Words::Labels {
             return Ok(contents);
         }
