@@ -16,6 +16,8 @@ use crate::tree::{Node, Role, State, path_to};
 
 /// Room to leave between the screen's edge and an element that is brought on to it.
 const MARGIN: i32 = 8;
+/// Pixels. No expander's title is lower.
+const TITLE_LINE: i32 = 16;
 const FADE: Duration = Duration::from_millis(300);
 
 impl Subject<'_> {
@@ -129,8 +131,13 @@ impl Subject<'_> {
         let mut points =
             vec![area.center(), at(2, 4), at(6, 4), at(4, 2), at(4, 6), at(1, 1), at(7, 1), at(1, 7), at(7, 7)];
         let is_expander = node.role == Role::Button && node.states.intersects(State::Expanded | State::Collapsed);
-        if matches!(node.role, Role::Checkbox | Role::Radio) || is_expander && self.quirks.words == Words::Labels {
-            // When stretched, these take clicks only on their box or arrow and their words.
+        if is_expander && self.quirks.words == Words::Labels {
+            // It takes clicks only on the arrow and words at its top left, however much room it has or has just had.
+            let line = area.height.min(TITLE_LINE);
+            points =
+                [line / 2, line * 2].map(|x| Point { x: area.x + x.min(area.width - 1), y: area.y + line / 2 }).into();
+        } else if matches!(node.role, Role::Checkbox | Role::Radio) {
+            // A stretched check box takes clicks only on its box and its words.
             let y = area.center().y;
             points.splice(
                 0..0,
